@@ -1,0 +1,6 @@
+#pragma once
+
+#include <cudacompat/memory.hpp>
+#include <cudacompat/probe.hpp>
+#include <cudacompat/select.hpp>
+#include <cudacompat/warm_up.hpp>

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cudacompat/candidate.hpp>
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string_view>
+#include <type_traits>
+
+namespace cudacompat {
+
+class module;
+
+namespace detail {
+
+struct settings;
+struct options_access;
+
+/// Tells callables apart: by type if they hold no state, by address if they are plain functions.
+/// 0 for all others, which cannot be compared.
+template <class Callable>
+std::uintptr_t identity_of(const Callable& callable) {
+  static char of_this_type = 0;
+  if constexpr (std::is_pointer_v<Callable>) {
+    return reinterpret_cast<std::uintptr_t>(callable);
+  } else {
+    return std::is_empty_v<Callable> ? reinterpret_cast<std::uintptr_t>(&of_this_type) : 0;
+  }
+}
+
+}  // namespace detail
+
+/// How to select. Immutable: each method returns a changed copy.
+///
+/// Equal options share a module. A veto or self-test that captures state is equal only to itself,
+/// so keep such options in a variable rather than building them for each call.
+class options {
+ public:
+  /// The device whose primary context to use if the thread has none. Default: 0.
+  [[nodiscard]] options device(int ordinal) const;
+
+  /// As `-Dname=value`. Code built ahead with another value, or with none, is not served.
+  [[nodiscard]] options define(std::string_view name, std::string_view value = "1") const;
+
+  /// Each `select` makes a new module with its own variables, unloaded with its last handle.
+  [[nodiscard]] options private_instance() const;
+
+  /// Cubins only: nothing is compiled on this machine.
+  [[nodiscard]] options forbid_jit() const;
+
+  [[nodiscard]] options prefer_source() const;
+
+  /// A copy of NVRTC, or its folder, that ranks before the equally good ones found by search.
+  [[nodiscard]] options nvrtc(std::string_view path) const;
+
+  /// `bool(const candidate&)`: true rules the candidate out. It sees cached results too.
+  template <class Predicate>
+  [[nodiscard]] options veto(Predicate forbids) const {
+    const std::uintptr_t identity = detail::identity_of(forbids);
+    return with_veto(std::move(forbids), identity);
+  }
+
+  /// `bool(const module&)`: false moves on to the next candidate. The module is a private trial of
+  /// the candidate, so nothing that the test writes to its variables is left behind.
+  template <class Test>
+  [[nodiscard]] options self_test(Test passes) const {
+    const std::uintptr_t identity = detail::identity_of(passes);
+    return with_self_test(std::move(passes), identity);
+  }
+
+  /// Gets a line for each fallback, for the outcome, and before each compile. It is called on the
+  /// selecting thread, and has no part in a module's identity.
+  [[nodiscard]] options log(std::function<void(std::string_view)> sink) const;
+
+ private:
+  friend struct detail::options_access;
+
+  options with_veto(std::function<bool(const candidate&)> forbids, std::uintptr_t identity) const;
+  options with_self_test(std::function<bool(const cudacompat::module&)> passes,
+                         std::uintptr_t identity) const;
+
+  std::uint64_t key_ = 0;
+  int device_ = -1;
+  std::shared_ptr<const detail::settings> settings_;
+};
+
+namespace detail {
+
+struct options_access {
+  static std::uint64_t key(const options& given) noexcept { return given.key_; }
+  static bool allows_device(const options& given, int ordinal) noexcept {
+    return given.device_ < 0 || given.device_ == ordinal;
+  }
+  /// Negative if none was named.
+  static int device(const options& given) noexcept { return given.device_; }
+  static const settings& settings_of(const options& given) noexcept;
+  static options with(const options& given, settings changed);
+};
+
+}  // namespace detail
+}  // namespace cudacompat

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cudacompat/candidate.hpp>
+#include <cudacompat/machine.hpp>
+
+#include <string>
+#include <vector>
+
+namespace cudacompat {
+
+/// The whole log of one decision.
+struct report {
+  cudacompat::machine machine;  ///< `machine.nvrtc` stays empty if no compiler was needed.
+  std::string bundle;
+  std::string kernel;  ///< Empty if every kernel was wanted.
+  std::vector<candidate> candidates;
+  std::string error;  ///< The sentence, on failure.
+  double milliseconds = 0;
+
+  /// Null on failure.
+  const candidate* chosen() const {
+    for (const candidate& way : candidates) {
+      if (way.outcome == outcome::chosen) return &way;
+    }
+    return nullptr;
+  }
+
+  std::string text() const;
+  std::string json() const;
+};
+
+/// "cubin sm_90a (CUDA 13.0)".
+std::string to_string(const candidate& way);
+
+/// Why a candidate won, lost or is in doubt on this machine, as a phrase.
+std::string explain(const candidate& way, const machine& host);
+
+}  // namespace cudacompat

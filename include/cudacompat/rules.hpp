@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cudacompat/driver_table.hpp>
+#include <cudacompat/gpu_table.hpp>
+#include <cudacompat/image.hpp>
+#include <cudacompat/machine.hpp>
+#include <cudacompat/verdict.hpp>
+
+/// What runs where. A rule says no only on documented or measured grounds.
+namespace cudacompat::rules {
+
+/// CUDA 13 renamed Thor from sm_101 to sm_110.
+constexpr int current_name(int sm) { return sm == 101 ? 110 : sm; }
+
+constexpr bool same_family_and_not_newer(int code_sm, int gpu_sm) {
+  return current_name(code_sm) / 10 == current_name(gpu_sm) / 10 && code_sm <= gpu_sm;
+}
+
+constexpr verdict cubin_on_gpu(architecture target, int sm) {
+  if (target.sm == sm) return verdict::yes();
+  if (current_name(target.sm) == current_name(sm)) {
+    return verdict::uncertain(reason::renamed_architecture);
+  }
+  if (target.features == feature_set::exact || !same_family_and_not_newer(target.sm, sm)) {
+    return verdict::no(reason::other_architecture);
+  }
+  // Reports disagree on whether Orin and later take the cubins of their desktop siblings.
+  if (is_tegra(sm) && sm >= 87) return verdict::uncertain(reason::tegra_needs_own_cubin);
+  if (is_tegra(sm) || is_tegra(target.sm)) return verdict::no(reason::tegra_needs_own_cubin);
+  return model_of(sm) != nullptr ? verdict::yes() : verdict::uncertain(reason::unknown_gpu);
+}
+
+constexpr verdict cubin_on_driver(const image& cubin, cuda_version driver) {
+  const cuda_version toolkit = cubin.toolkit;
+  if (!toolkit.known()) return verdict::uncertain(reason::unknown_toolkit);
+  // 12.8 and 12.9 already know the ELF layout of 13.x, and nobody has shown that they refuse it.
+  if (toolkit.major == 13 && driver.major == 12 && driver.minor >= 8) {
+    return verdict::uncertain(reason::toolkit_newer_than_driver);
+  }
+  // From CUDA 11 on, a driver takes the cubins of every toolkit of its own major.
+  if (driver.major >= 11 ? toolkit.major > driver.major : toolkit > driver) {
+    return verdict::no(reason::toolkit_newer_than_driver);
+  }
+  if (cubin.target.features == feature_set::family && driver < cuda_version{12, 9}) {
+    return verdict::uncertain(reason::family_cubin_on_old_driver);
+  }
+  return verdict::yes();
+}
+
+constexpr verdict ptx_on_gpu(architecture target, int sm) {
+  bool fits = target.sm <= sm;
+  if (target.features == feature_set::exact) {
+    fits = target.sm == sm || current_name(target.sm) == sm;
+  } else if (target.features == feature_set::family) {
+    fits = same_family_and_not_newer(target.sm, sm);
+    if (fits && target.sm != sm && model_of(sm) == nullptr) {
+      return verdict::uncertain(reason::unknown_gpu);
+    }
+  }
+  return fits ? verdict::yes() : verdict::no(reason::other_architecture);
+}
+
+constexpr verdict isa_on_driver(ptx_version isa, cuda_version driver) {
+  if (isa <= release_of(driver).ptx) return verdict::yes();
+  return driver != release_of(driver).cuda && driver > oldest_release.cuda
+             ? verdict::uncertain(reason::unknown_driver)
+             : verdict::no(reason::isa_newer_than_driver);
+}
+
+constexpr verdict codec_on_driver(compression codec, cuda_version driver) {
+  return codec == compression::zstd && driver < cuda_version{12, 4}
+             ? verdict::no(reason::compression_newer_than_driver)
+             : verdict::yes();
+}
+
+/// Whether the driver runs this cubin or PTX when handed it as it is.
+inline verdict image_on(const image& code, const machine& host) {
+  const verdict unpacks = codec_on_driver(code.codec, host.driver);
+  if (code.kind == code_kind::cubin) {
+    return both(both(cubin_on_gpu(code.target, host.gpu.sm), cubin_on_driver(code, host.driver)),
+                unpacks);
+  }
+  if (code.kind != code_kind::ptx) return verdict::no(reason::needs_linking);
+  const verdict compiles =
+      host.ptx_jit ? isa_on_driver(code.isa, host.driver) : verdict::no(reason::jit_disabled);
+  return both(both(ptx_on_gpu(code.target, host.gpu.sm), unpacks), compiles);
+}
+
+/// Whether PTX that is too new for the driver has a chance under the driver's own ISA version.
+inline bool worth_restamping(const image& code, const machine& host) {
+  return !code.widened && image_on(code, host).why == reason::isa_newer_than_driver &&
+         first_ptx(code.target) <= release_of(host.driver).ptx;
+}
+
+/// Among code that fits one GPU, higher is better: the order that the driver uses for a fatbin.
+constexpr int closeness(const image& code) {
+  const bool is_cubin = code.kind == code_kind::cubin;
+  // Some old drivers fail on PTX for a Tegra when the GPU is not one.
+  const int group = is_cubin ? 2 : is_tegra(code.target.sm) ? 0 : 1;
+  int features = static_cast<int>(code.target.features);
+  if (is_cubin && code.target.features == feature_set::family) features = -1;
+  return group * 1000000 + code.target.sm * 10 + features;
+}
+
+}  // namespace cudacompat::rules

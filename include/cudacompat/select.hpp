@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cudacompat/bundle.hpp>
+#include <cudacompat/module.hpp>
+#include <cudacompat/options.hpp>
+
+namespace cudacompat {
+namespace detail {
+
+result<handle> select_module(const bundle& code, const options& how) noexcept;
+result<handle> select_kernel(const bundle& code, std::string_view name, const signature& claimed,
+                             const options& how) noexcept;
+
+inline std::uint64_t family_of(const bundle& code, const options& how) noexcept {
+  return bundle_access::id(code) ^ options_access::key(how);
+}
+
+}  // namespace detail
+
+/// Loads every kernel from the best code that this driver and GPU accept.
+///
+/// It works in the calling thread's current context; with none, it makes the primary context of
+/// `how.device()` current. Calling it again costs about as much as asking for that context.
+CUDACOMPAT_LOCAL inline result<module> select(const bundle& code,
+                                              const options& how = {}) noexcept {
+  const detail::code_ref* hit =
+      detail::find_slot(detail::family_of(code, how), {}, detail::whole_module);
+  if (hit != nullptr && detail::options_access::allows_device(how, hit->device)) {
+    return cudacompat::module({*hit, detail::bundle_access::storage(code)});
+  }
+  return detail::wrap<module>(detail::select_module(code, how));
+}
+
+/// Loads only what one kernel needs, and checks its parameters against `F`, if that is given.
+///
+/// `name` is plain ("blur"), C++ ("ns::scale<float>", "add(int*)") or mangled.
+template <class F = void>
+CUDACOMPAT_LOCAL inline result<kernel<F>> select(const bundle& code, std::string_view name,
+                                                 const options& how = {}) noexcept {
+  constexpr std::uint64_t claimed = detail::signature_of<F>::get().hash;
+  const detail::code_ref* hit = detail::find_slot(detail::family_of(code, how), name, claimed);
+  if (hit != nullptr && detail::options_access::allows_device(how, hit->device)) {
+    return kernel<F>({*hit, detail::bundle_access::storage(code)});
+  }
+  return detail::wrap<kernel<F>>(
+      detail::select_kernel(code, name, detail::signature_of<F>::get(), how));
+}
+
+}  // namespace cudacompat
