@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cudacompat/architecture.hpp>
+#include <cudacompat/version.hpp>
+
+#include <string>
+#include <string_view>
+
+// How people write drivers and GPUs. Each parser fails with the forms that it takes.
+namespace cudacompat {
+
+/// "470", "470.256.02", "551.61", or a CUDA version such as "11.4".
+cuda_version parse_driver(std::string_view text);
+
+/// "12.9".
+cuda_version parse_cuda_version(std::string_view text);
+
+/// "sm_86", "SM_86", "compute_86", "86", "8.6" or "90a".
+architecture parse_architecture(std::string_view text);
+
+/// "470 (CUDA 11.4)".
+std::string driver_name(cuda_version driver);
+
+}  // namespace cudacompat

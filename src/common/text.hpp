@@ -1,0 +1,75 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace cudacompat {
+
+/// Joins strings, characters, numbers and anything that has a `to_string`.
+template <class... Pieces>
+std::string cat(const Pieces&... pieces) {
+  std::string text;
+  const auto append = [&](const auto& piece) {
+    using type = std::decay_t<decltype(piece)>;
+    if constexpr (std::is_convertible_v<type, std::string_view> || std::is_same_v<type, char>) {
+      text += piece;
+    } else {
+      using std::to_string;
+      text += to_string(piece);
+    }
+  };
+  (append(pieces), ...);
+  return text;
+}
+
+template <class Range>
+std::string join(const Range& items, std::string_view separator) {
+  std::string text;
+  std::string_view between;
+  for (const auto& item : items) {
+    text += cat(between, item);
+    between = separator;
+  }
+  return text;
+}
+
+constexpr bool starts_with(std::string_view text, std::string_view prefix) {
+  return text.substr(0, prefix.size()) == prefix;
+}
+
+constexpr bool ends_with(std::string_view text, std::string_view suffix) {
+  return text.size() >= suffix.size() && text.substr(text.size() - suffix.size()) == suffix;
+}
+
+constexpr bool contains(std::string_view text, std::string_view piece) {
+  return text.find(piece) != std::string_view::npos;
+}
+
+// Unlike <cctype>, these do not depend on the host program's locale.
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+constexpr bool is_word(char c) {
+  return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$';
+}
+
+std::string_view trim(std::string_view text);
+std::string_view without_bom(std::string_view text);
+
+/// The non-empty pieces between any of the separators.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+
+/// Removes and returns the first line, with its line end.
+std::string_view take_line(std::string_view& text);
+
+/// Removes and returns a leading decimal number; -1 if there is none or it does not fit.
+int take_number(std::string_view& text);
+
+/// Makes text from a file safe to show: control characters other than line ends are escaped.
+std::string printable(std::string_view text);
+
+/// `name` in quotes, safe to show and on one line.
+std::string in_quotes(std::string_view name);
+
+}  // namespace cudacompat

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+// Format 1 of a .ccb file: a header, an index, then the parts. The index is flat tables, so opening
+// a bundle costs one checksum and no parsing. docs/bundle-format.md describes each field.
+namespace cudacompat::format {
+
+inline constexpr std::string_view bundle_magic = "\211CCB\r\n\032\n";
+inline constexpr std::uint32_t bundle_format = 1;
+
+/// Stands for a missing part in an `entry_record`.
+inline constexpr std::uint32_t absent = ~std::uint32_t{0};
+
+/// The offset of a zero-terminated string in the string table.
+using string_id = std::uint32_t;
+
+struct bundle_header {
+  char magic[8];
+  std::uint32_t format;
+  std::uint32_t index_size;
+  std::uint64_t index_checksum;
+  std::uint64_t total_size;
+};
+
+struct table_ref {
+  std::uint32_t offset;  ///< From the start of the index.
+  std::uint32_t count;
+};
+
+struct index_header {
+  table_ref strings, kernels, keys, variants, entries, parts, variables;
+  string_id label;
+  std::uint32_t reserved;
+};
+
+struct version_record {
+  std::uint8_t major, minor;
+};
+
+struct kernel_record {
+  string_id name;
+  string_id aliases;  ///< One on each line.
+};
+
+/// Sorted by text, then exact before loose.
+struct key_record {
+  string_id text;
+  std::uint32_t kernel_and_loose;  ///< Twice the kernel's index, plus 1 if the key is loose.
+};
+
+struct variant_record {
+  std::uint8_t kind, features;
+  std::uint16_t sm, virtual_sm;
+  version_record toolkit, isa;
+  std::uint8_t widened, reserved;
+  std::uint32_t first_part, part_count, kernel_count;
+  string_id definitions;  ///< NAME=VALUE, one on each line.
+};
+
+/// One for each kernel in each variant, variant by variant.
+struct entry_record {
+  std::uint32_t part;
+  string_id symbol, parameters;
+};
+
+struct part_record {
+  enum : std::uint8_t { compressed = 1, line_info = 2, debug = 4 };
+
+  std::uint64_t offset;  ///< From the end of the index.
+  std::uint64_t stored_size, size, checksum;
+  std::uint32_t unit;  ///< The source that it came from.
+  std::uint32_t first_variable, variable_count;
+  string_id floor_feature;
+  version_record isa, verified_by;
+  std::uint16_t max_registers;
+  std::uint8_t flags, reserved;
+};
+
+struct variable_record {
+  std::uint64_t size;
+  string_id symbol, name;
+  std::uint32_t space, reserved;
+};
+
+static_assert(sizeof(bundle_header) == 32 && sizeof(index_header) == 64 &&
+              sizeof(variant_record) == 28 && sizeof(part_record) == 56 &&
+              sizeof(variable_record) == 24);
+
+}  // namespace cudacompat::format

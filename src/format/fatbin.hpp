@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cudacompat/image.hpp>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cudacompat::format {
+
+struct fatbin_entry_header {
+  enum : std::uint16_t { ptx = 1, cubin = 2, lto = 8 };
+  enum : std::uint64_t { lz4 = 0x2000, zstd = 0x8000, exact = 0x100000, family = 0x200000 };
+
+  std::uint16_t kind, version;
+  std::uint32_t header_size;
+  std::uint64_t padded_size;
+  std::uint32_t compressed_size, extra_offset;
+  std::uint16_t minor, major;  ///< Of the ISA, for PTX; of the ELF ABI, for a cubin.
+  std::uint32_t sm, name_offset, name_size;
+  std::uint64_t flags, reserved, plain_size;
+};
+
+struct fatbin_entry {
+  image code;               ///< As far as the header tells: that leaves out the toolkit.
+  std::string_view header;  ///< This and the payload point into the fatbin.
+  std::string_view payload;
+  std::uint64_t plain_size;
+
+  /// The cubin or PTX.
+  std::string unpack() const;
+};
+
+struct fatbin {
+  std::string_view bytes;
+  std::vector<fatbin_entry> entries;
+};
+
+bool is_fatbin(std::string_view bytes);
+
+/// Reads the fatbin at the start of `bytes`, which may go on beyond it. Nothing is decompressed.
+fatbin read_fatbin(std::string_view bytes);
+
+/// Reads fatbins that follow each other with padding between them, as in a host file's section.
+std::vector<fatbin> read_fatbins(std::string_view bytes);
+
+}  // namespace cudacompat::format

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "format/build.hpp"
+#include "format/bundle_reader.hpp"
+#include "format/ptx_split.hpp"
+
+// Turns ready code into builds. What it is comes from its bytes, never from a file's name.
+namespace cudacompat::format {
+
+build build_from_cubin(std::string bytes);
+
+build build_from_ptx(std::string_view text, split_wishes wishes = {});
+
+/// One for each source in each variant. Parts stay compressed.
+std::vector<build> builds_in(const bundle_reader& bundle);
+
+/// From a cubin, PTX, a fatbin or a bundle.
+std::vector<build> builds_in(std::string_view bytes);
+
+}  // namespace cudacompat::format

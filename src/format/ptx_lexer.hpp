@@ -1,0 +1,61 @@
+#pragma once
+
+#include <algorithm>
+#include <string_view>
+
+#include "common/text.hpp"
+
+namespace cudacompat::format {
+
+/// Cuts PTX into words (with their dots: "ld.global.f32"), strings and single characters.
+class ptx_lexer {
+ public:
+  explicit ptx_lexer(std::string_view text) : text_(text) {}
+
+  /// Empty at the end.
+  std::string_view next() {
+    skip_blanks();
+    const std::size_t begin = at_;
+    if (at_ == text_.size()) return text_.substr(at_);
+    const char first = text_[at_++];
+    if (first == '"') {
+      skip_past("\"");
+    } else if (continues_word(first)) {
+      while (at_ < text_.size() && continues_word(text_[at_])) ++at_;
+    }
+    return text_.substr(begin, at_ - begin);
+  }
+
+  std::string_view peek() const { return ptx_lexer(*this).next(); }
+
+  /// Just behind the last token.
+  const char* position() const { return text_.data() + at_; }
+
+ private:
+  static constexpr bool continues_word(char c) { return is_word(c) || c == '.' || c == '%'; }
+
+  void skip_past(std::string_view end) {
+    const std::size_t found = text_.find(end, at_);
+    at_ = found == std::string_view::npos ? text_.size() : found + end.size();
+  }
+
+  void skip_blanks() {
+    while (at_ < text_.size()) {
+      if (is_space(text_[at_])) {
+        ++at_;
+      } else if (text_[at_] == '/' && starts_with(text_.substr(at_), "//")) {
+        skip_past("\n");
+      } else if (text_[at_] == '/' && starts_with(text_.substr(at_), "/*")) {
+        at_ += 2;
+        skip_past("*/");
+      } else {
+        return;
+      }
+    }
+  }
+
+  std::string_view text_;
+  std::size_t at_ = 0;
+};
+
+}  // namespace cudacompat::format

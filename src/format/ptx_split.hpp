@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "format/symbols.hpp"
+
+namespace cudacompat::format {
+
+/// A module of its own: a few kernels with all that they reach.
+struct ptx_piece {
+  std::string text;
+  symbol_table symbols;
+  std::string held_by = {};  ///< What kept it from being smaller, if anything did.
+};
+
+struct split_wishes {
+  std::string_view alone = {};  ///< A kernel to share its piece with nothing that it does not need.
+  bool finest = false;          ///< The same for every kernel.
+};
+
+/// Splits a module so that no kernel can tell.
+///
+/// Device functions, shared memory, the compiler's read-only data and constants are copied into
+/// each piece that needs them. Kernels that share anything else stay together, and a module with
+/// anything that is not fully understood stays whole.
+std::vector<ptx_piece> split_ptx(std::string_view text, split_wishes wishes = {});
+
+}  // namespace cudacompat::format
