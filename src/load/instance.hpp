@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cudacompat/detail/slot.hpp>
+#include <cudacompat/options.hpp>
+#include <cudacompat/report.hpp>
+
+#include <list>
+
+#include "load/program.hpp"
+#include "load/source_store.hpp"
+#include "load/variable.hpp"
+
+namespace cudacompat::load {
+
+/// How a module or kernel came to be.
+struct selection_record {
+  std::shared_ptr<const report> log;
+  std::string kernel;
+  std::optional<std::uint32_t> unit;
+};
+
+/// A module: all that has been selected from one bundle, with one set of options, in one context.
+///
+/// Parts are loaded outside its lock and then committed, which is where the variant is pinned.
+class instance {
+ public:
+  instance(std::shared_ptr<const context> where, std::shared_ptr<const format::bundle_reader> code,
+           std::uint64_t family, const options& how, std::shared_ptr<source_store> compiled);
+
+  program& program_at(const code_location& location);
+
+  /// Not set until the first commit.
+  architecture pinned() const;
+
+  /// Throws a `refusal` if code of this target, or these parts' variables, cannot join the module.
+  void check_fit(const std::vector<part_claim>& claims, architecture target) const;
+
+  /// Adds all of these loaded parts, or none.
+  void commit(const std::vector<part_claim>& claims, architecture target,
+              const std::shared_ptr<const report>& log);
+
+  struct committed_part {
+    part_claim claim;
+    std::shared_ptr<const report> log;
+  };
+  std::optional<committed_part> committed(const program& from, std::uint32_t part) const;
+
+  /// Those that have a committed part, the earliest first.
+  std::vector<program*> programs_in_use() const;
+
+  detail::code_ref record(selection_record selection, void* function);
+  selection_record selection(std::uint32_t index) const;
+
+  /// The number of a variable, which is the same for all its copies.
+  std::uint32_t variable_index(const program& from, std::uint32_t part,
+                               const format::variable_record& record);
+
+  /// Runs `use(variable&)` under the module's lock.
+  template <class Use>
+  auto with_variable(std::uint32_t index, const Use& use) {
+    const std::lock_guard lock(mutex_);
+    return use(variables_.at(index));
+  }
+
+  /// Whether the app's self-test passed this candidate; nothing if it has not run.
+  std::optional<bool> self_test_result(const std::string& candidate) const;
+  void note_self_test(const std::string& candidate, bool passed);
+
+  const std::shared_ptr<const context> home;
+  const std::shared_ptr<const format::bundle_reader> bundle;
+  const std::uint64_t family;
+  const options how;  ///< Without the log callback, which belongs to one call.
+  const std::shared_ptr<source_store> sources;
+
+ private:
+  using variable_key = std::pair<std::uint32_t, std::string>;  // The source, and the name.
+  using part_key = std::pair<const program*, std::uint32_t>;
+
+  void check_fit_locked(const std::vector<part_claim>& claims, architecture target) const;
+  std::uint32_t variable_index_locked(const program& from, std::uint32_t part,
+                                      const format::variable_record& record);
+
+  mutable std::mutex mutex_;
+  std::list<program> programs_;
+  std::vector<program*> in_use_;
+  architecture pinned_;
+  std::map<part_key, committed_part> committed_;
+  std::vector<selection_record> selections_;
+  std::vector<variable> variables_;
+  std::map<variable_key, std::uint32_t> variable_indices_;
+  std::map<std::string, bool> self_tests_;
+};
+
+}  // namespace cudacompat::load

@@ -1,0 +1,45 @@
+#include "load/program.hpp"
+
+#include "format/cubin.hpp"
+#include "format/ptx_edit.hpp"
+
+namespace cudacompat::load {
+
+std::shared_ptr<const loaded_part> program::load(std::uint32_t part) {
+  std::unique_lock all(mutex_);
+  cell& own = cells_[part];
+  all.unlock();
+
+  const std::lock_guard lock(own.mutex);
+  if (own.refused) throw refusal(*own.refused);
+  std::shared_ptr<const loaded_part> loaded = own.loaded.lock();
+  if (loaded) return loaded;
+  try {
+    loaded = read_and_load(part);
+  } catch (const refusal& refused) {
+    own.refused = refused;
+    throw;
+  }
+  own.loaded = loaded;
+  return loaded;
+}
+
+std::shared_ptr<const loaded_part> program::read_and_load(std::uint32_t part) const {
+  const format::part_record record = reader().part(part);
+  const bool is_ptx = reader().describe(location.variant).kind == code_kind::ptx;
+  std::string code;
+  try {
+    code = reader().unpack(record);
+    if (location.restamp_to.known()) code = format::restamp(code, location.restamp_to);
+    if (!is_ptx) format::check_cubin_extents(code);
+  } catch (const failure& cause) {
+    // The bundle's own file may be readable again later; a cache entry is simply given up.
+    if (cause.error.code() == errc::io_error && !location.unit) throw;
+    throw refusal{cause.error.message(), 0, errc::invalid_image};
+  }
+  format::part_record as_loaded = record;
+  if (location.restamp_to.known()) as_loaded.flags = 0;
+  return std::make_shared<const loaded_part>(context_, code.c_str(), is_ptx, as_loaded);
+}
+
+}  // namespace cudacompat::load

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "format/bundle_reader.hpp"
+#include "load/loaded_part.hpp"
+#include "load/refusal.hpp"
+
+namespace cudacompat::load {
+
+/// Where the parts of a candidate are: a variant of the bundle, or what NVRTC made of one source.
+struct code_location {
+  std::shared_ptr<const format::bundle_reader> reader;
+  std::uint32_t variant = 0;
+  ptx_version restamp_to = {};
+  std::optional<std::uint32_t> unit = {};  ///< The source, if NVRTC made it.
+};
+
+/// Loads the parts at one location into one context.
+class program {
+ public:
+  program(std::shared_ptr<const context> where, code_location from)
+      : location(std::move(from)), context_(std::move(where)) {}
+
+  /// Threads that want one part share one load, and threads that want others do not wait for it.
+  /// The part is unloaded when nobody holds it. A refusal is remembered; no other failure is.
+  std::shared_ptr<const loaded_part> load(std::uint32_t part);
+
+  const format::bundle_reader& reader() const { return *location.reader; }
+
+  /// The source that a part came from, numbered as in the app's bundle.
+  std::uint32_t unit_of(std::uint32_t part) const {
+    return location.unit ? *location.unit : reader().part(part).unit;
+  }
+
+  const code_location location;
+
+ private:
+  struct cell {
+    std::mutex mutex;
+    std::weak_ptr<const loaded_part> loaded;
+    std::optional<refusal> refused;
+  };
+
+  std::shared_ptr<const loaded_part> read_and_load(std::uint32_t part) const;
+
+  std::shared_ptr<const context> context_;
+  std::mutex mutex_;
+  std::map<std::uint32_t, cell> cells_;
+};
+
+/// A part that a selection needs, and once it is loaded, the hold on it.
+struct part_claim {
+  program* from;
+  std::uint32_t part;
+  std::vector<format::string_id> kernels = {};  ///< The symbols to resolve.
+  std::shared_ptr<const loaded_part> loaded = {};
+};
+
+}  // namespace cudacompat::load

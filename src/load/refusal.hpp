@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cudacompat/error.hpp>
+
+#include <string>
+
+namespace cudacompat::load {
+
+/// Thrown when one candidate cannot be used and the next may still work.
+struct refusal {
+  std::string detail;
+  int driver_status = 0;
+  errc code = errc::no_compatible_code;  ///< What to report if nothing else works either.
+};
+
+}  // namespace cudacompat::load

@@ -1,0 +1,111 @@
+#include <cudacompat/driver_table.hpp>
+#include <cudacompat/report.hpp>
+
+#include <cstdio>
+
+#include "common/spelling.hpp"
+#include "common/text.hpp"
+
+namespace cudacompat {
+namespace {
+
+std::string reason_text(const candidate& way, const machine& host) {
+  const image& code = way.code;
+  const int sm = host.gpu.sm;
+  switch (way.verdict.why) {
+    case reason::none: return "it fits";
+    case reason::other_architecture: return cat("it does not run on sm_", sm);
+    case reason::tegra_needs_own_cubin: return "a Tegra GPU takes only cubins made for it";
+    case reason::renamed_architecture: return "sm_101 and sm_110 are two names of one GPU";
+    case reason::unknown_gpu: return cat("sm_", sm, " is newer than our tables");
+    case reason::toolkit_newer_than_driver: {
+      const cuda_version needed =
+          code.toolkit.major >= 11 ? cuda_version{code.toolkit.major, 0} : code.toolkit;
+      return cat("a cubin from CUDA ", code.toolkit, " needs driver ", release_of(needed).branch);
+    }
+    case reason::unknown_toolkit: return "it does not say which toolkit made it";
+    case reason::family_cubin_on_old_driver: return "family targets came with driver 575";
+    case reason::isa_newer_than_driver:
+      return cat("PTX ISA ", code.isa, " needs driver ", first_release_with(code.isa).branch,
+                 way.detail.empty() ? "" : cat(" (for ", way.detail, ")"));
+    case reason::unknown_driver: return "the driver is newer than our tables";
+    case reason::restamped: return "its PTX is newer than the driver, and may use nothing new";
+    case reason::jit_disabled: return "CUDA_DISABLE_PTX_JIT forbids compiling PTX";
+    case reason::compression_newer_than_driver: return "zstd compression needs driver 550";
+    case reason::needs_linking: return "LTO-IR runs only after linking";
+    case reason::no_nvrtc: return "no NVRTC was found, or none was needed";
+    case reason::nvrtc_unusable:
+      return cat("the NVRTC at ", way.nvrtc, " is unusable: ", way.detail);
+    case reason::nvrtc_too_new:
+      return cat("NVRTC ", code.toolkit, " is too new for this GPU and driver");
+    case reason::nvrtc_too_old: return cat("NVRTC ", code.toolkit, " is too old for this target");
+    case reason::other_toolkits_headers: return "the source carries another toolkit's headers";
+    case reason::lacks_kernel: return cat("it lacks kernel ", way.detail);
+    case reason::other_definitions: return "it was built with other definitions";
+    case reason::other_target_pinned: return "the module already has code for another target";
+    case reason::route_forbidden: return "the options or CUDACOMPAT_FORCE forbid its route";
+    case reason::vetoed: return "the program vetoed it";
+  }
+  return {};
+}
+
+std::string duration(double milliseconds) {
+  char text[32];
+  std::snprintf(text, sizeof text, "%.2f ms", milliseconds);
+  return text;
+}
+
+const char* mark(const candidate& way) {
+  if (way.outcome == outcome::chosen) return "chosen ";
+  if (way.outcome != outcome::not_tried) return "failed ";
+  return way.verdict.runs == answer::yes  ? "usable "
+         : way.verdict.runs == answer::no ? "no     "
+                                          : "unsure ";
+}
+
+}  // namespace
+
+std::string to_string(const candidate& way) {
+  const image& code = way.code;
+  if (code.kind == code_kind::source) return "source";
+  std::vector<std::string> notes;
+  if (code.toolkit.known())
+    notes.push_back(cat(way.route == route::source ? "NVRTC " : "CUDA ", code.toolkit));
+  if (code.kind == code_kind::ptx)
+    notes.push_back(cat(way.restamped ? "restamped to ISA " : "ISA ", code.isa));
+  if (way.cached) notes.emplace_back("cached");
+  return cat(way.route == route::source ? "source to " : "", code.kind, ' ', target_name(code),
+             notes.empty() ? "" : cat(" (", join(notes, ", "), ")"));
+}
+
+std::string explain(const candidate& way, const machine& host) {
+  switch (way.outcome) {
+    case outcome::refused: return way.detail;
+    case outcome::failed_self_test: return "it failed the program's self-test";
+    case outcome::chosen: return "it is the best that loaded";
+    default:
+      return way.verdict.runs == answer::yes && !way.serves_all
+                 ? "it fits, but serves only some kernels"
+                 : reason_text(way, host);
+  }
+}
+
+std::string report::text() const {
+  std::string lines;
+  if (machine.driver.known()) {
+    lines += cat(machine.gpu.name, machine.gpu.name.empty() ? "" : ", ", "sm_", machine.gpu.sm,
+                 ", driver ", driver_name(machine.driver), '\n');
+  }
+  if (!candidates.empty()) {
+    lines += cat(bundle, bundle.empty() ? "" : ": ", kernel.empty() ? "all kernels" : kernel,
+                 milliseconds > 0 ? ", " + duration(milliseconds) : "", '\n');
+  }
+  for (const candidate& way : candidates) {
+    lines += cat(
+        "  ", mark(way), way, ": ", explain(way, machine),
+        way.outcome != outcome::not_tried ? cat(" [", duration(way.milliseconds), "]") : "", '\n');
+  }
+  return printable(error.empty() ? lines : cat(lines, error, '\n'));
+}
+
+}  // namespace cudacompat

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "load/loaded_part.hpp"
+
+namespace cudacompat::load {
+
+/// One variable of a module, with its copies: a constant has one in each part that reads it.
+/// The module's lock guards it, and the context must be current.
+class variable {
+ public:
+  variable(bool is_constant, std::size_t size) : is_constant(is_constant), size(size) {}
+
+  /// Whether one more copy would stay in step with the others.
+  bool can_be_copied() const { return copies_.empty() || (is_constant && captured_.empty()); }
+
+  /// Gives a part that is about to join the module all that has been written so far.
+  void catch_up(const system::driver& cuda, const loaded_part& part, const char* symbol) const;
+
+  void add_copy(const loaded_part& part, std::string_view symbol);
+  bool has_copy() const { return !copies_.empty(); }
+  system::device_address first_address() { return copies_.front().address(); }
+
+  void write(const system::driver& cuda, std::size_t offset, std::string_view bytes,
+             CUstream_st* stream, bool is_capturing);
+
+  const bool is_constant;
+  const std::size_t size;
+
+ private:
+  struct copy {
+    const loaded_part* part;
+    std::string symbol;
+    system::device_address known_address = 0;
+
+    system::device_address address() {
+      if (known_address == 0) known_address = part->address_of(symbol.c_str());
+      return known_address;
+    }
+  };
+
+  std::vector<copy> copies_;
+  std::string value_;  ///< Of a constant, as far as `is_written_` says.
+  std::vector<bool> is_written_;
+  std::set<std::string> captured_;  ///< A graph reads these whenever it is launched.
+};
+
+}  // namespace cudacompat::load

@@ -1,0 +1,89 @@
+#include "system/driver.hpp"
+
+#include <cudacompat/driver_table.hpp>
+
+#include <algorithm>
+#include <memory>
+
+#include "common/failure.hpp"
+#include "common/spelling.hpp"
+#include "system/driver_errors.hpp"
+#include "system/process.hpp"
+
+namespace cudacompat::system {
+namespace {
+
+// No lock guards these: a fork while one was held would hang the child.
+std::atomic<const driver*> open_driver{nullptr};
+std::atomic<const driver*> ready_driver{nullptr};
+std::atomic<bool> forked{false};
+std::atomic<bool> watches_fork{false};
+
+}  // namespace
+
+driver::driver() {
+  std::string problem;
+  library_ = shared_library::open_driver(problem);
+  if (!library_) throw failure{missing_driver_error(problem)};
+
+  int encoded = 0;
+  const int result = get_version(&encoded);
+  if (result != status::success) throw failure{start_error(*this, result)};
+  version_ = {encoded / 1000, encoded % 1000 / 10};
+  if (version_ < oldest_release.cuda) {
+    cudacompat::fail(
+        errc::driver_too_old, "The NVIDIA driver implements CUDA ", version_,
+        ", and 7.0 is the least that can be used; GPUs from Fermi on have a newer one.");
+  }
+  if (const std::string cap = environment("CUDACOMPAT_MAX_DRIVER"); !cap.empty()) {
+    version_ =
+        std::min(version_, about("CUDACOMPAT_MAX_DRIVER", [&] { return parse_driver(cap); }));
+  }
+}
+
+const driver& driver::opened() {
+  if (is_forked()) throw failure{forked_error()};
+  const driver* current = open_driver.load();
+  if (current != nullptr) return *current;
+  std::unique_ptr<const driver> made(new driver);
+  return open_driver.compare_exchange_strong(current, made.get()) ? *made.release() : *current;
+}
+
+const driver& driver::ready() {
+  if (const driver* started = if_ready()) return *started;
+  const driver& cuda = opened();
+  const int result = cuda.init(0);
+  if (result != status::success) throw failure{start_error(cuda, result)};
+  if (!watches_fork.exchange(true)) {
+    on_fork([] { forked = ready_driver.exchange(nullptr) != nullptr || forked; });
+  }
+  ready_driver = &cuda;
+  return cuda;
+}
+
+const driver* driver::if_ready() noexcept { return ready_driver.load(std::memory_order_acquire); }
+
+bool driver::is_forked() noexcept { return forked.load(); }
+
+void driver::forget() noexcept {
+  ready_driver = nullptr;
+  delete open_driver.exchange(nullptr);
+}
+
+void* driver::symbol(const char* name, cuda_version since) const {
+  return since <= version_ ? library_.symbol(name) : nullptr;
+}
+
+std::string driver::describe(int result) const {
+  const char* words = nullptr;
+  const bool is_known = get_error_string(result, &words) == status::success && words != nullptr;
+  return is_known ? cat("error ", result, " (", words, ")") : cat("error ", result);
+}
+
+cudacompat::error driver::error_for(int result, std::string_view to) const {
+  return call_error(*this, result, to);
+}
+
+void driver::fail(int result, const char* to) const { throw failure{error_for(result, to)}; }
+
+}  // namespace cudacompat::system

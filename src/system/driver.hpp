@@ -1,0 +1,190 @@
+#pragma once
+
+#include <cudacompat/error.hpp>
+#include <cudacompat/version.hpp>
+
+#include <atomic>
+#include <cstddef>
+
+#include "system/shared_library.hpp"
+
+struct CUstream_st;
+
+namespace cudacompat::system {
+
+/// The `CUresult`s that we tell apart.
+namespace status {
+enum : int {
+  success = 0,
+  invalid_value = 1,
+  out_of_memory = 2,
+  not_initialized = 3,
+  deinitialized = 4,
+  stub_library = 34,
+  needs_newer_driver = 36,
+  no_device = 100,
+  invalid_device = 101,
+  invalid_image = 200,
+  invalid_context = 201,
+  no_binary_for_gpu = 209,
+  invalid_ptx = 218,
+  jit_compiler_not_found = 221,
+  unsupported_ptx_version = 222,
+  jit_disabled = 223,
+  unsupported_device_side_sync = 225,
+  invalid_source = 300,
+  symbol_not_found = 302,
+  shared_object_init_failed = 303,
+  not_found = 500,
+  illegal_address = 700,
+  context_is_destroyed = 709,
+  device_assert = 710,
+  hardware_stack_error = 714,
+  launch_failed = 719,
+  not_supported = 801,
+  system_not_ready = 802,
+  driver_mismatch = 803,
+  compat_not_supported = 804,
+  unknown = 999,
+};
+}
+
+using device_address = unsigned long long;
+
+class driver;
+
+/// One function of the driver, looked up by its exact versioned name when it is first called.
+/// Calling one that this driver lacks gives `status::needs_newer_driver`.
+template <class... Parameters>
+class entry_point {
+ public:
+  using pointer = int (*)(Parameters...);
+
+  entry_point(const driver* owner, const char* name, cuda_version since = {})
+      : owner_(owner), name_(name), since_(since) {}
+
+  /// Null if the driver lacks it.
+  pointer get() const;
+  explicit operator bool() const { return get() != nullptr; }
+
+  int operator()(Parameters... arguments) const {
+    const pointer function = get();
+    return function != nullptr ? function(arguments...) : status::needs_newer_driver;
+  }
+
+ private:
+  const driver* owner_;
+  const char* name_;
+  cuda_version since_;
+  mutable std::atomic<pointer> found_{nullptr};
+};
+
+/// libcuda, opened at run time. Entry points with no version are all in CUDA 7.0.
+class driver {
+ public:
+  /// Opens the library without starting it. No failure is remembered.
+  static const driver& opened();
+
+  /// Likewise, and has called `cuInit`.
+  static const driver& ready();
+
+  /// Null until `ready()` has succeeded, and in a forked child.
+  static const driver* if_ready() noexcept;
+
+  /// Whether this is a forked child of a process that had started the driver.
+  static bool is_forked() noexcept;
+
+  /// No other thread may be using it.
+  static void forget() noexcept;
+
+  /// Capped by CUDACOMPAT_MAX_DRIVER, as the entry points are.
+  cuda_version version() const { return version_; }
+  std::filesystem::path path() const { return library_.path(); }
+  void* symbol(const char* name, cuda_version since) const;
+
+  /// "error 209 (no kernel image is available for execution on the device)".
+  std::string describe(int result) const;
+
+  /// The error for a call that was meant `to` do something, as in "load the code".
+  cudacompat::error error_for(int result, std::string_view to) const;
+
+  void check(int result, const char* to) const {
+    if (result != status::success) fail(result, to);
+  }
+
+  template <class... Parameters>
+  using call = entry_point<Parameters...>;
+  using stream = CUstream_st*;
+
+  call<unsigned> init{this, "cuInit"};
+  call<int*> get_version{this, "cuDriverGetVersion"};
+  call<int, const char**> get_error_string{this, "cuGetErrorString"};
+
+  call<int*> device_count{this, "cuDeviceGetCount"};
+  call<char*, int, int> device_name{this, "cuDeviceGetName"};
+  call<int*, int, int> device_attribute{this, "cuDeviceGetAttribute"};
+
+  call<void**, int> primary_retain{this, "cuDevicePrimaryCtxRetain"};
+  call<int> primary_release{this, "cuDevicePrimaryCtxRelease"};
+  call<int> primary_release_v2{this, "cuDevicePrimaryCtxRelease_v2", {11, 0}};
+  call<int, unsigned*, int*> primary_state{this, "cuDevicePrimaryCtxGetState"};
+  call<void**> context_current{this, "cuCtxGetCurrent"};
+  call<void*> context_set{this, "cuCtxSetCurrent"};
+  call<void*> context_push{this, "cuCtxPushCurrent_v2"};
+  call<void**> context_pop{this, "cuCtxPopCurrent_v2"};
+  call<int*> context_device{this, "cuCtxGetDevice"};
+  call<void*, unsigned long long*> context_id{this, "cuCtxGetId", {12, 0}};
+  call<> context_synchronize{this, "cuCtxSynchronize"};
+
+  call<void**, const void*, unsigned, int*, void**> module_load{this, "cuModuleLoadDataEx"};
+  call<void*> module_unload{this, "cuModuleUnload"};
+  call<void**, void*, const char*> module_function{this, "cuModuleGetFunction"};
+  call<device_address*, std::size_t*, void*, const char*> module_global{this,
+                                                                        "cuModuleGetGlobal_v2"};
+  call<int*> module_loading_mode{this, "cuModuleGetLoadingMode", {11, 7}};
+  call<void**, const void*, int*, void**, unsigned, int*, void**, unsigned> library_load{
+      this, "cuLibraryLoadData", {12, 0}};
+  call<void**, void*> library_module{this, "cuLibraryGetModule", {12, 0}};
+  call<void*> library_unload{this, "cuLibraryUnload", {12, 0}};
+
+  call<int*, int, void*> function_attribute{this, "cuFuncGetAttribute"};
+  call<void*, int, int> set_function_attribute{this, "cuFuncSetAttribute", {9, 0}};
+  call<void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, stream, void**,
+       void**>
+      launch{this, "cuLaunchKernel"};
+  call<void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, stream, void**>
+      launch_cooperative{this, "cuLaunchCooperativeKernel", {9, 0}};
+  call<const void*, void*, void**, void**> launch_extended{this, "cuLaunchKernelEx", {11, 8}};
+
+  call<device_address*, std::size_t> allocate{this, "cuMemAlloc_v2"};
+  call<device_address> free{this, "cuMemFree_v2"};
+  call<void*, int, device_address> pointer_attribute{this, "cuPointerGetAttribute"};
+  call<device_address, device_address, std::size_t, stream> copy{this, "cuMemcpyAsync"};
+  call<device_address, const void*, std::size_t, stream> upload{this, "cuMemcpyHtoDAsync_v2"};
+  call<void*, device_address, std::size_t, stream> download{this, "cuMemcpyDtoHAsync_v2"};
+
+  call<stream*, unsigned> stream_create{this, "cuStreamCreate"};
+  call<stream> stream_destroy{this, "cuStreamDestroy_v2"};
+  call<stream> stream_synchronize{this, "cuStreamSynchronize"};
+  call<stream, int*> stream_is_capturing{this, "cuStreamIsCapturing", {10, 0}};
+  call<int*> exchange_capture_mode{this, "cuThreadExchangeStreamCaptureMode", {10, 1}};
+
+ private:
+  driver();
+  [[noreturn]] void fail(int result, const char* to) const;
+
+  shared_library library_;
+  cuda_version version_;
+};
+
+template <class... Parameters>
+auto entry_point<Parameters...>::get() const -> pointer {
+  pointer function = found_.load(std::memory_order_relaxed);
+  if (function == nullptr) {
+    function = reinterpret_cast<pointer>(owner_->symbol(name_, since_));
+    found_.store(function, std::memory_order_relaxed);
+  }
+  return function;
+}
+
+}  // namespace cudacompat::system

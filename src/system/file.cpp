@@ -1,0 +1,69 @@
+#include "system/file.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include "common/failure.hpp"
+
+namespace cudacompat::system {
+
+namespace fs = std::filesystem;
+
+void file::fail_to(const char* action, int system_error) const {
+  fail(errc::io_error, "Cannot ", action, " ", in_quotes(path_.u8string()), ": ",
+       trim(std::system_category().message(system_error)), ".");
+}
+
+std::string read_file(const fs::path& path) {
+  const file opened(path, file::mode::read);
+  return opened.read(0, opened.size());
+}
+
+std::string read_text_if_present(const fs::path& path) {
+  constexpr std::size_t enough = 16384;  // Such files claim a size of 0.
+  if (!is_present(path)) return {};
+  result<std::string> text = guarded([&] { return file(path, file::mode::read).read(0, enough); });
+  return text ? std::move(text.value()) : std::string();
+}
+
+void replace_file(const fs::path& path, std::string_view bytes, file::mode how) {
+  fs::path temporary = path;
+  temporary += cat('.', std::random_device()(), ".tmp");
+  try {
+    file(temporary, how).write(bytes);
+    std::error_code problem;
+    fs::rename(temporary, path, problem);
+    if (problem) {
+      fail(errc::io_error, "Cannot write ", in_quotes(path.u8string()), ": ", problem.message(),
+           ".");
+    }
+  } catch (...) {
+    std::error_code ignored;
+    fs::remove(temporary, ignored);
+    throw;
+  }
+}
+
+std::vector<fs::path> list_folder(const fs::path& folder) {
+  std::vector<fs::path> found;
+  std::error_code problem;
+  for (fs::directory_iterator each(folder, problem), end; !problem && each != end;
+       each.increment(problem)) {
+    found.push_back(each->path());
+  }
+  std::sort(found.begin(), found.end());
+  return found;
+}
+
+bool is_present(const fs::path& path) {
+  std::error_code ignored;
+  return fs::exists(path, ignored);
+}
+
+fs::path real_path(const fs::path& path) {
+  std::error_code problem;
+  fs::path resolved = fs::canonical(path, problem);
+  return problem ? path : resolved;
+}
+
+}  // namespace cudacompat::system

@@ -1,0 +1,167 @@
+#include "system/nvrtc_search.hpp"
+
+#include <algorithm>
+
+#include "common/text.hpp"
+#include "system/file.hpp"
+#include "system/nvrtc.hpp"
+#include "system/process.hpp"
+#include "system/shared_library.hpp"
+
+namespace cudacompat::system {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_nvrtc(const fs::path& file) {
+  const std::string name = file.filename().u8string();
+  return is_windows
+             ? starts_with(name, "nvrtc64_") && ends_with(name, ".dll") && !contains(name, "alt")
+             : starts_with(name, "libnvrtc.so");
+}
+
+/// Later names first, which for versions is mostly the newer first.
+std::vector<fs::path> children_named(const fs::path& folder, std::string_view prefix) {
+  std::vector<fs::path> found;
+  for (const fs::path& child : list_folder(folder)) {
+    if (starts_with(child.filename().u8string(), prefix)) found.insert(found.begin(), child);
+  }
+  return found;
+}
+
+void append(std::vector<fs::path>& to, const std::vector<fs::path>& more) {
+  to.insert(to.end(), more.begin(), more.end());
+}
+
+std::vector<fs::path> pip_folders() {
+  std::vector<fs::path> prefixes = absolute_folders_in("VIRTUAL_ENV");
+  append(prefixes, absolute_folders_in("CONDA_PREFIX"));
+  prefixes.push_back(executable_path().parent_path().parent_path());
+  for (const fs::path& home : absolute_folders_in("HOME")) prefixes.push_back(home / ".local");
+
+  std::vector<fs::path> found;
+  for (const fs::path& prefix : prefixes) {
+    if (!prefix.is_absolute()) continue;
+    const std::vector<fs::path> pythons =
+        is_windows ? std::vector{prefix / "Lib"} : children_named(prefix / "lib", "python3");
+    for (const fs::path& python : pythons) {
+      append(found, children_named(python / "site-packages" / "nvidia", "cu"));
+    }
+  }
+  return found;
+}
+
+class search {
+ public:
+  void add_library(const fs::path& library) {
+    const fs::path real = real_path(library);
+    if (knows(real.u8string())) return;
+    nvrtc_info info = inspect_nvrtc(real);
+    if (info.path.empty()) info.path = real.u8string();
+    found.push_back(std::move(info));
+  }
+
+  void add_folders(const std::vector<fs::path>& folders) {
+    for (const fs::path& folder : folders) {
+      for (const fs::path& library : nvrtc_libraries_in(folder)) add_library(library);
+    }
+  }
+
+  /// What someone named is reported even if it is not there.
+  void add_named(const std::string& name) {
+    const fs::path place = fs::absolute(fs::u8path(name));
+    if (nvrtc_libraries_in(place).empty()) add_library(place);
+    add_folders({place});
+  }
+
+  /// The loader's own search covers its cache and the app's RUNPATH.
+  void add_from_loader() {
+    for (const char* version :
+         {"13", "12", "11.2", "11.1", "11.0", "10.2", "10.1", "10.0", "9.2"}) {
+      nvrtc_info info = inspect_nvrtc(cat("libnvrtc.so.", version));
+      if (!info.path.empty() && !knows(info.path)) found.push_back(std::move(info));
+    }
+  }
+
+  std::vector<nvrtc_info> found;
+
+ private:
+  bool knows(const std::string& path) const {
+    return std::any_of(found.begin(), found.end(),
+                       [&](const nvrtc_info& known) { return known.path == path; });
+  }
+};
+
+}  // namespace
+
+std::vector<fs::path> absolute_folders_in(const char* variable) {
+  const std::string list = environment(variable);
+  std::vector<fs::path> folders;
+  for (const std::string_view entry : split(list, is_windows ? ";" : ":")) {
+    if (fs::path folder = fs::u8path(entry); folder.is_absolute()) folders.push_back(folder);
+  }
+  return folders;
+}
+
+std::vector<fs::path> nvrtc_libraries_in(const fs::path& folder) {
+  using names = std::vector<const char*>;
+  const names inside =
+      is_windows ? names{"", "bin", "bin/x64", "bin/x86_64", "Library/bin", "Library/bin/x64"}
+                 : names{"", "lib64", "lib", "targets/x86_64-linux/lib", "targets/sbsa-linux/lib"};
+  std::vector<fs::path> found;
+  for (const char* name : inside) {
+    for (const fs::path& file : children_named(folder / name, is_windows ? "nvrtc" : "libnvrtc")) {
+      if (is_nvrtc(file)) found.push_back(file);
+    }
+  }
+  return found;
+}
+
+std::vector<fs::path> usual_toolkit_folders() {
+  std::vector<fs::path> folders;
+  for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"}) {
+    append(folders, absolute_folders_in(variable));
+  }
+  if (is_windows) {
+    for (const fs::path& programs : absolute_folders_in("ProgramFiles")) {
+      append(folders, children_named(programs / "NVIDIA GPU Computing Toolkit" / "CUDA", "v"));
+    }
+  } else {
+    append(folders, children_named("/usr/local", "cuda"));
+    append(folders, children_named("/opt", "cuda"));
+  }
+  return folders;
+}
+
+std::vector<nvrtc_info> find_nvrtc(const std::vector<std::string>& preferred) {
+  search copies;
+  for (const std::string& name : preferred) copies.add_named(name);
+  const std::string named = environment("CUDACOMPAT_NVRTC");
+  for (const std::string_view name : split(named, is_windows ? ";" : ":")) {
+    copies.add_named(std::string(name));
+  }
+  if (environment("CUDACOMPAT_NVRTC_SEARCH") == "off") return std::move(copies.found);
+
+  for (const fs::path& library : loaded_libraries()) {
+    if (is_nvrtc(library)) copies.add_library(library);
+  }
+  if (const fs::path app = executable_path().parent_path(); app.is_absolute()) {
+    copies.add_folders({app, app.parent_path() / "lib"});
+  }
+  const char* loader_path = is_windows ? "PATH" : "LD_LIBRARY_PATH";
+  const std::vector<fs::path> on_loader_path = absolute_folders_in(loader_path);
+  copies.add_folders(on_loader_path);
+  // An empty or relative entry would make the loader look in the working directory.
+  const std::string entries = environment(loader_path);
+  const auto count = static_cast<std::size_t>(std::count(entries.begin(), entries.end(), ':')) + 1;
+  if (!is_windows && (entries.empty() || count == on_loader_path.size())) {
+    copies.add_from_loader();
+  } else if (!is_windows) {
+    copies.add_folders({"/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu", "/usr/lib64"});
+  }
+  copies.add_folders(usual_toolkit_folders());
+  copies.add_folders(pip_folders());
+  return std::move(copies.found);
+}
+
+}  // namespace cudacompat::system

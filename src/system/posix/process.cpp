@@ -1,0 +1,84 @@
+#include "system/process.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <pthread.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+
+#include "common/text.hpp"
+#include "system/file.hpp"
+
+namespace cudacompat::system {
+namespace {
+
+std::atomic<void (*)()> unload_handler{nullptr};
+bool exit_handlers_ran = false;
+bool is_being_unloaded = false;
+
+// At exit, the exit handlers run before this. On dlclose they run after it.
+__attribute__((destructor)) void before_static_destructors() {
+  is_being_unloaded = !exit_handlers_ran;
+}
+
+__attribute__((destructor(101))) void after_static_destructors() {
+  void (*handler)() = unload_handler.load();
+  if (is_being_unloaded && handler != nullptr) handler();
+}
+
+/// Rounded up; 0 if there is no quota.
+int container_cores() {
+  const std::string limit = read_text_if_present("/sys/fs/cgroup/cpu.max");
+  std::string_view rest = limit;
+  const int quota = take_number(rest);
+  rest = trim(rest);
+  const int period = take_number(rest);
+  return quota > 0 && period > 0 ? (quota - 1) / period + 1 : 0;
+}
+
+}  // namespace
+
+std::string environment(const char* name) {
+  const char* value = secure_getenv(name);
+  return value != nullptr ? value : "";
+}
+
+std::filesystem::path executable_path() {
+  std::error_code ignored;
+  return std::filesystem::read_symlink("/proc/self/exe", ignored);
+}
+
+unsigned usable_cores() {
+  cpu_set_t allowed;
+  const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                        ? CPU_COUNT(&allowed)
+                        : static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
+  static const int quota = container_cores();
+  return static_cast<unsigned>(std::max(1, quota > 0 ? std::min(cores, quota) : cores));
+}
+
+void at_main_thread_exit(void (*handler)()) {
+  struct guard {
+    void (*handler)();
+    ~guard() { handler(); }
+  };
+  // A thread-local with a destructor would keep a plug-in from ever being unloaded.
+  Dl_info self{};
+  link_map* object = nullptr;
+  dladdr1(&unload_handler, &self, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP);
+  const bool is_in_program = object != nullptr && object->l_prev == nullptr;
+  if (is_in_program && syscall(SYS_gettid) == getpid()) thread_local const guard at_exit{handler};
+}
+
+void on_fork(void (*handler)()) { pthread_atfork(nullptr, nullptr, handler); }
+
+void on_unload(void (*handler)()) {
+  if (unload_handler.exchange(handler) == nullptr) std::atexit([] { exit_handlers_ran = true; });
+}
+
+}  // namespace cudacompat::system

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace cudacompat::system {
+
+#ifdef _WIN32
+inline constexpr bool is_windows = true;
+#else
+inline constexpr bool is_windows = false;
+#endif
+
+/// UTF-8. Empty if it is not set, and always in a setuid process.
+std::string environment(const char* name);
+
+/// Empty if it cannot be told.
+std::filesystem::path executable_path();
+
+/// The cores that this process may use, by its affinity and its container's quota.
+unsigned usable_cores();
+
+/// If called on the main thread of a program that holds this code itself, `handler` runs when that
+/// thread ends the process, before all exit handlers and static destructors.
+void at_main_thread_exit(void (*handler)());
+
+/// `handler` runs in the child of every later fork.
+void on_fork(void (*handler)());
+
+/// `handler` runs when the shared library that holds this code is unloaded, after its static
+/// destructors. It does not run at exit, when other threads may still be at work.
+void on_unload(void (*handler)());
+
+}  // namespace cudacompat::system

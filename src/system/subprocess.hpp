@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+// For the cudacompat program only: nothing here is linked into an app.
+namespace cudacompat::system {
+
+struct finished_process {
+  int status;          ///< 0 is success.
+  std::string output;  ///< Both stdout and stderr.
+};
+
+/// No shell is involved. Fails if the program cannot be started.
+finished_process run(const std::filesystem::path& program,
+                     const std::vector<std::string>& arguments,
+                     const std::filesystem::path& folder = {});
+
+/// Whether stdout (1) or stderr (2) is a terminal that understands colours.
+bool is_terminal(int descriptor);
+
+/// The command line as UTF-8, without the program's name.
+std::vector<std::string> command_line(int count, char** words);
+
+}  // namespace cudacompat::system
