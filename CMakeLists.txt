@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.22)
+project(cudacompat VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Runs the best GPU code that the installed CUDA driver and GPU can take")
+
+option(CUDACOMPAT_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
+option(CUDACOMPAT_BENCHMARKS "Build the benchmarks" OFF)
+option(CUDACOMPAT_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
+option(CUDACOMPAT_WERROR "Treat warnings in this project as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  set(CMAKE_CXX_STANDARD 17)
+  set(CMAKE_CXX_EXTENSIONS OFF)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/dependencies.cmake)
+include(cmake/warnings.cmake)
+include(cmake/cudacompat_add_bundle.cmake)
+
+add_subdirectory(src)
+
+if(CUDACOMPAT_INSTALL)
+  include(cmake/install.cmake)
+endif()
+if(CUDACOMPAT_TESTS)
+  enable_testing()
+  add_subdirectory(examples)
+  add_subdirectory(tests)
+endif()
+if(CUDACOMPAT_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()

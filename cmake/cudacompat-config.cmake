@@ -1,0 +1,6 @@
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.22)
+include(${CMAKE_CURRENT_LIST_DIR}/public_dependencies.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/targets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/cudacompat_add_bundle.cmake)
+cmake_policy(POP)

@@ -1,0 +1,41 @@
+# What an app needs beside libcudacompat: Boost.Outcome's headers, zstd and LZ4. This file is
+# installed with the package.
+
+find_package(Threads REQUIRED)
+
+function(cudacompat_find_header variable header package)
+  find_path(${variable} ${header} HINTS ${Boost_INCLUDE_DIR} ${BOOST_ROOT} PATH_SUFFIXES include)
+  mark_as_advanced(${variable})
+  if(NOT ${variable})
+    message(FATAL_ERROR "cudacompat needs <${header}>: install ${package}, or add its prefix to "
+                        "CMAKE_PREFIX_PATH.")
+  endif()
+endfunction()
+
+# The static library is preferred, so that an app has nothing more to ship.
+function(cudacompat_import_codec name)
+  string(TOUPPER "CUDACOMPAT_${name}_LIBRARY" library)
+  find_library(${library} NAMES lib${name}.a ${name}_static ${name})
+  mark_as_advanced(${library})
+  if(NOT ${library})
+    message(FATAL_ERROR "cudacompat needs ${name}: install lib${name}-dev, or add its prefix to "
+                        "CMAKE_PREFIX_PATH.")
+  endif()
+  add_library(cudacompat::${name} INTERFACE IMPORTED GLOBAL)
+  target_link_libraries(cudacompat::${name} INTERFACE ${${library}})
+  if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")  # A shared library must not export our copy of it.
+    target_link_options(cudacompat::${name} INTERFACE
+      "$<HOST_LINK:LINKER:--exclude-libs=lib${name}.a>")
+  endif()
+endfunction()
+
+if(NOT TARGET cudacompat::outcome)
+  cudacompat_find_header(CUDACOMPAT_BOOST_INCLUDE boost/outcome/basic_result.hpp libboost-dev)
+  add_library(cudacompat::outcome INTERFACE IMPORTED GLOBAL)
+  target_include_directories(cudacompat::outcome INTERFACE ${CUDACOMPAT_BOOST_INCLUDE})
+endif()
+foreach(codec zstd lz4)
+  if(NOT TARGET cudacompat::${codec})
+    cudacompat_import_codec(${codec})
+  endif()
+endforeach()

@@ -1,0 +1,40 @@
+if(WIN32)
+  set(platform windows)
+else()
+  set(platform posix)
+endif()
+
+# What an app links.
+file(GLOB library_sources CONFIGURE_DEPENDS
+     common/*.cpp format/*.cpp load/*.cpp system/*.cpp system/${platform}/*.cpp)
+list(FILTER library_sources EXCLUDE REGEX "/subprocess.cpp$")
+add_library(cudacompat STATIC ${library_sources})
+add_library(cudacompat::cudacompat ALIAS cudacompat)
+target_compile_features(cudacompat PUBLIC cxx_std_17)
+target_include_directories(cudacompat PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(cudacompat
+  PUBLIC cudacompat::outcome
+  PRIVATE cudacompat::zstd cudacompat::lz4 Threads::Threads ${CMAKE_DL_LIBS})
+
+add_executable(cudacompat_program)
+add_executable(cudacompat::program ALIAS cudacompat_program)
+file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS cli/*.cpp)
+target_sources(cudacompat_program PRIVATE ${program_sources} system/${platform}/subprocess.cpp)
+target_link_libraries(cudacompat_program PRIVATE cudacompat cudacompat::zstd cudacompat::lz4)
+cudacompat_object_format(object_format)
+set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_DEFINITIONS
+  "CUDACOMPAT_VERSION=\"${PROJECT_VERSION}\";CUDACOMPAT_OBJECT_FORMAT=\"${object_format}\"")
+set_target_properties(cudacompat_program PROPERTIES
+  OUTPUT_NAME cudacompat EXPORT_NAME program RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+foreach(target cudacompat cudacompat_program)
+  cudacompat_use_internals(${target})
+  set_target_properties(${target} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
+    CXX_STANDARD 17)
+  # Errors travel as exceptions inside, whatever the app is built with.
+  target_compile_options(${target} PRIVATE
+    "$<IF:$<CXX_COMPILER_ID:MSVC>,/EHsc;/utf-8,-fexceptions;-frtti;-ffunction-sections>")
+endforeach()

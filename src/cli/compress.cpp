@@ -1,0 +1,33 @@
+#include "cli/compress.hpp"
+
+#include <lz4hc.h>
+#include <zstd.h>
+
+#include "common/failure.hpp"
+#include "format/limits.hpp"
+
+namespace cudacompat::cli {
+
+std::string compress(compression codec, std::string_view plain, effort how_hard) {
+  if (codec == compression::none) return std::string(plain);
+  if (plain.size() > format::max_image_bytes) {
+    fail(errc::unsupported_format, "An image of ", plain.size(),
+         " bytes is over the limit of 1 GiB.");
+  }
+  const int size = static_cast<int>(plain.size());
+  std::string packed(
+      std::max(ZSTD_compressBound(plain.size()), static_cast<std::size_t>(LZ4_compressBound(size))),
+      '\0');
+  const int zstd_level = how_hard == effort::quick ? 5 : how_hard == effort::usual ? 10 : 19;
+  const auto made =
+      codec == compression::zstd
+          ? ZSTD_compress(packed.data(), packed.size(), plain.data(), plain.size(), zstd_level)
+          : static_cast<std::size_t>(LZ4_compress_HC(
+                plain.data(), packed.data(), size, static_cast<int>(packed.size()),
+                how_hard == effort::utmost ? LZ4HC_CLEVEL_MAX : LZ4HC_CLEVEL_DEFAULT));
+  if (made == 0 || made > packed.size())
+    fail(errc::out_of_memory, "There is not enough memory to compress.");
+  return packed.substr(0, made);
+}
+
+}  // namespace cudacompat::cli

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cudacompat/image.hpp>
+
+#include <string>
+#include <string_view>
+
+// Only the program compresses, so that an app links only the much smaller decompressors.
+namespace cudacompat::cli {
+
+enum class effort { quick, usual, utmost };
+
+std::string compress(compression codec, std::string_view plain, effort how_hard);
+
+}  // namespace cudacompat::cli

@@ -1,0 +1,112 @@
+#include <CLI/CLI.hpp>
+
+#include "cli/cache.hpp"
+#include "cli/console.hpp"
+#include "cli/inspect.hpp"
+#include "cli/pack/arguments.hpp"
+#include "common/failure.hpp"
+#include "system/subprocess.hpp"
+
+namespace cudacompat::cli {
+namespace {
+
+using action = std::function<int()>;
+
+/// Makes `run(arguments)` the action if the command is the one given.
+template <class Arguments>
+std::pair<CLI::App*, Arguments*> add_command(CLI::App& app, action& chosen, const char* name,
+                                             const char* purpose, int (*run)(const Arguments&)) {
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App* command = app.add_subcommand(name, purpose);
+  command->add_flag("--json", arguments->json, "Print JSON");
+  command->callback(
+      [&chosen, arguments, run] { chosen = [arguments, run] { return run(*arguments); }; });
+  return {command, arguments.get()};
+}
+
+/// Each use takes one value, whole, so that "k<3, float>" and a following file stay what they are.
+void add_repeated(CLI::App* command, const char* name, std::vector<std::string>& values,
+                  const char* purpose) {
+  command->add_option(name, values, purpose)->allow_extra_args(false);
+}
+
+void add_pack(CLI::App& app, action& chosen, const std::vector<std::string>& nvcc_options) {
+  const auto [command, to] =
+      add_command(app, chosen, "pack", "Make a bundle; options for nvcc follow --", pack);
+  to->nvcc_options = nvcc_options;
+  command->add_option("inputs", to->inputs, ".cu sources; ready cubins, PTX, fatbins and bundles")
+      ->required();
+  command->add_option("--name", to->name, "The bundle's name in C++")->required();
+  command->add_option("-o,--output", to->output, "The .ccb file to write")->required();
+  add_repeated(command, "--architectures", to->architectures,
+               "As in CMake: \"75;90a;120-real\", or none");
+  command->add_option("--min-driver", to->min_driver,
+                      "Fail unless each architecture runs from this driver on");
+  add_repeated(command, "--toolkit", to->toolkits, "A CUDA toolkit's folder; may be repeated");
+  add_repeated(command, "--instantiate", to->instantiations,
+               "A template kernel to build: \"k<3, float>\"");
+  command->add_flag("--embed-source", to->embed_source, "Ship the source too, for NVRTC");
+  add_repeated(command, "-I", to->include_directories, "An include folder");
+  add_repeated(command, "-D", to->definitions, "A definition");
+  command->add_option("-j,--jobs", to->jobs, "At most this many compiles at once");
+  command->add_option("--embed", to->embed_folder,
+                      "Write NAME.hpp, NAME.cpp and NAME_data.o to this folder");
+  to->object_format = CUDACOMPAT_OBJECT_FORMAT;
+  command->add_option("--object-format", to->object_format,
+                      "For --embed; by default " CUDACOMPAT_OBJECT_FORMAT);
+  command->add_option("--depfile", to->depfile, "Write a Makefile rule that lists the headers");
+}
+
+void add_inspect(CLI::App& app, action& chosen) {
+  const auto [command, to] =
+      add_command(app, chosen, "inspect", "List the GPU code in a file or folder", inspect);
+  command
+      ->add_option("file", to->file,
+                   "A program, library, object, fatbin, cubin, PTX, bundle or folder")
+      ->required();
+  command->add_option("--extract", to->extract_folder, "Write each cubin and PTX to this folder");
+}
+
+void add_cache(CLI::App& app, action& chosen) {
+  const auto [command, to] =
+      add_command(app, chosen, "cache", "Show or empty the cache of compiled source", cache);
+  command->add_option("action", to->action)->required()->check(CLI::IsMember({"info", "clear"}));
+}
+
+int run(std::vector<std::string> words) {
+  const auto dashes = std::find(words.begin(), words.end(), "--");
+  std::vector<std::string> nvcc_options;
+  if (dashes != words.end() && words.front() == "pack") {
+    nvcc_options.assign(dashes + 1, words.end());
+    words.erase(dashes, words.end());
+  }
+  CLI::App app("Builds, examines and repairs GPU code for old drivers and new GPUs.", "cudacompat");
+  app.footer("Exit status: 0 yes, 1 no, 2 bad usage or unreadable input, 3 uncertain.");
+  app.set_version_flag("--version", CUDACOMPAT_VERSION);
+  app.require_subcommand(1);
+  action chosen;
+  add_pack(app, chosen, nvcc_options);
+  add_inspect(app, chosen);
+  add_cache(app, chosen);
+  try {
+    std::reverse(words.begin(), words.end());
+    app.parse(words);
+  } catch (const CLI::Success& answered) {
+    return app.exit(answered);
+  } catch (const CLI::ParseError& problem) {
+    fail(errc::invalid_argument, problem.what(), "; see --help.");
+  }
+  return chosen();
+}
+
+}  // namespace
+}  // namespace cudacompat::cli
+
+int main(int count, char** words) {
+  using namespace cudacompat;  // NOLINT(google-build-using-namespace)
+  const result<int> status = guarded([&] { return cli::run(system::command_line(count, words)); });
+  if (status) return status.value();
+  cli::complain("cudacompat: " + status.error().message());
+  return status.error().code() == errc::no_compatible_code ? cli::exit_status::no
+                                                           : cli::exit_status::bad_input;
+}

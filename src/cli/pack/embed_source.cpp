@@ -1,0 +1,110 @@
+#include "cli/pack/embed_source.hpp"
+
+#include <algorithm>
+
+#include "cli/pack/includes.hpp"
+#include "common/failure.hpp"
+#include "load/refusal.hpp"
+#include "load/source_compiler.hpp"
+#include "load/workers.hpp"
+#include "system/nvrtc_search.hpp"
+
+namespace cudacompat::cli {
+namespace {
+
+struct checked_source {
+  format::source_package package;
+  format::build compiled;
+};
+
+nvrtc_info nvrtc_of(const toolkit& tools) {
+  for (const nvrtc_info& copy :
+       system::find_nvrtc({tools.nvcc.parent_path().parent_path().u8string()})) {
+    if (copy.version == tools.version && copy.problem.empty()) return copy;
+  }
+  fail(errc::invalid_argument, "Embedding source needs NVRTC ", tools.version,
+       " to check it; install that toolkit's NVRTC, or name it in CUDACOMPAT_NVRTC.");
+}
+
+/// The highest that the author lists; with none listed, the toolkit's lowest and then its highest.
+std::vector<architecture> targets_to_check(const toolkit& tools,
+                                           const std::vector<build_target>& targets) {
+  const auto listed = std::find_if(targets.rbegin(), targets.rend(), [&](const build_target& each) {
+    return tools.builds(each.target);
+  });
+  if (listed != targets.rend()) return {listed->target};
+  return {tools.targets().front(), tools.targets().back()};
+}
+
+std::string missing_header(std::string_view log) {
+  const std::size_t at = log.find("open source file \"");
+  if (at == std::string_view::npos) return {};
+  log.remove_prefix(log.find('"', at) + 1);
+  return std::string(log.substr(0, log.find('"')));
+}
+
+checked_source check(const project& work, const source_unit& source, const nvrtc_info& nvrtc,
+                     const toolkit& tools, const std::vector<architecture>& targets) {
+  include_collector files(work, source, &tools);
+  files.package.options = work.nvcc_options;
+  files.package.definitions = work.definitions;
+  files.package.instantiations = source.instantiations;
+  // Only these count for NVRTC, and others may name build paths.
+  auto& options = files.package.options;
+  options.erase(std::remove_if(
+                    options.begin(), options.end(),
+                    [](const std::string& word) { return word.find_first_of("/\\") != word.npos; }),
+                options.end());
+
+  candidate way;
+  way.nvrtc = nvrtc.path;
+  std::string first_log;
+  for (auto target = targets.begin(); target != targets.end();) {
+    try {
+      way.code = {code_kind::ptx, *target, nvrtc.version};
+      return {files.package, load::compile_source(files.package, {}, way)};
+    } catch (const load::refusal& refused) {
+      if (const std::string name = missing_header(refused.detail);
+          !name.empty() && files.add_named(name))
+        continue;
+      if (first_log.empty()) first_log = refused.detail;
+      ++target;
+    }
+  }
+  fail(errc::compile_failed, "NVRTC ", nvrtc.version, " cannot compile ",
+       in_quotes(source.path.u8string()),
+       ", so it cannot be embedded; put host code and host headers under #ifndef __CUDACC_RTC__:\n",
+       first_log);
+}
+
+}  // namespace
+
+void embed_sources(const project& work, const std::vector<build_target>& targets,
+                   compiled_targets& built) {
+  for (const toolkit& tools : work.toolkits) {
+    const nvrtc_info nvrtc = nvrtc_of(tools);
+    std::vector<checked_source> checked(work.sources.size());
+    load::parallel_for(
+        checked.size(),
+        [&](std::size_t i) {
+          checked[i] = check(work, work.sources[i], nvrtc, tools, targets_to_check(tools, targets));
+        },
+        work.jobs);
+
+    const bool needs_headers = std::any_of(
+        checked.begin(), checked.end(),
+        [](const checked_source& each) { return !each.package.toolkit_headers.empty(); });
+    for (std::size_t i = 0; i < checked.size(); ++i) {
+      if (targets.empty()) note_kernels(work, i, checked[i].compiled, built.kernels);
+      const format::part whole{format::write_source_package(checked[i].package),
+                               {built.kernels[i], {}}};
+      built.builds.push_back(
+          {{code_kind::source, {}, needs_headers ? tools.version : cuda_version{}},
+           {whole},
+           work.definitions});
+    }
+    if (!needs_headers) return;
+  }
+}
+
+}  // namespace cudacompat::cli

@@ -1,0 +1,148 @@
+#include "cli/pack/includes.hpp"
+
+#include <algorithm>
+
+#include "common/failure.hpp"
+#include "format/names.hpp"
+#include "load/source_compiler.hpp"
+#include "load/standard_headers.hpp"
+#include "system/file.hpp"
+
+namespace cudacompat::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool declares_kernel(const format::source_package& source, std::string_view name) {
+  for (const source_file& file : source.files) {
+    const std::string_view text = file.text;
+    for (std::size_t at = 0; (at = text.find("__global__", at)) != std::string_view::npos; ++at) {
+      const std::string_view head = text.substr(at, text.find_first_of("{;", at) - at);
+      if (format::mentions({{{"", std::string(head.substr(0, head.rfind('(')))}}}, name))
+        return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+include_collector::include_collector(const project& work, const source_unit& source,
+                                     const toolkit* tools)
+    : work_(work), source_{source.path, false} {
+  if (tools != nullptr) toolkit_folders_ = tools->include_directories;
+  for (const source_file& header : load::standard_headers()) supplied_.insert(header.name);
+  name_for(source_);
+  read_pending();
+}
+
+bool include_collector::add_named(const std::string& name) {
+  const std::optional<found_file> file = resolve(name, &source_, true);
+  if (!file || !taken_.insert("alias " + name).second) return false;
+  const std::string own_name = name_for(*file);
+  read_pending();
+  if (own_name != name) package.files.push_back({name, cat("#include <", own_name, ">\n")});
+  return true;
+}
+
+auto include_collector::resolve(std::string_view name, const found_file* from, bool is_quoted) const
+    -> std::optional<found_file> {
+  std::optional<found_file> found;
+  const auto look_in = [&](const fs::path& folder, bool is_toolkits) {
+    std::error_code ignored;
+    const fs::path path = folder / fs::u8path(name);
+    if (!found && fs::is_regular_file(path, ignored))
+      found = {system::real_path(path), is_toolkits};
+  };
+  const bool is_supplied = supplied_.count(std::string(name)) != 0;
+  if (is_quoted && !(is_supplied && from->is_toolkits))
+    look_in(from->path.parent_path(), from->is_toolkits);
+  for (const fs::path& folder : work_.include_directories) {
+    // Projects often list the toolkit's own folders too.
+    const bool is_toolkits =
+        std::count(toolkit_folders_.begin(), toolkit_folders_.end(), folder) != 0;
+    if (!is_toolkits) look_in(folder, false);
+  }
+  for (const fs::path& folder : toolkit_folders_) {
+    if (!is_supplied) look_in(folder, true);
+  }
+  return found;
+}
+
+std::string include_collector::name_for(const found_file& file) {
+  if (const auto known = names_.find(file.path); known != names_.end()) return known->second;
+  std::vector<fs::path> roots = file.is_toolkits ? toolkit_folders_ : work_.include_directories;
+  if (!file.is_toolkits) roots.push_back(source_.path.parent_path());
+
+  std::string name;
+  for (const fs::path& root : roots) {
+    const std::string relative = file.path.lexically_relative(root).generic_u8string();
+    const bool is_inside = !relative.empty() && !starts_with(relative, "..");
+    if (is_inside && (name.empty() || relative.size() < name.size())) name = relative;
+  }
+  if (name.empty()) name = file.path.filename().u8string();
+  std::replace_if(
+      name.begin(), name.end(),
+      [](char c) {
+        return !is_word(c) && !contains("/.-+", {&c, 1});
+      },
+      '_');
+  while (supplied_.count(name) != 0 || !taken_.insert(name).second) name.insert(0, "other/");
+  pending_.push_back(file);
+  return names_[file.path] = name;
+}
+
+void include_collector::read_pending() {
+  for (std::size_t i = 0; i < pending_.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows
+    const found_file file = pending_[i];
+    work_.notes.depends_on(file.path);
+    const std::string bytes = system::read_file(file.path);
+    std::string text;
+    for (std::string_view rest = without_bom(bytes); !rest.empty();)
+      text += rewritten(take_line(rest), file);
+    (file.is_toolkits ? package.toolkit_headers : package.files)
+        .push_back({names_[file.path], std::move(text)});
+  }
+  pending_.clear();
+}
+
+std::string include_collector::rewritten(std::string_view line, const found_file& from) {
+  line = line.substr(0, line.find_last_not_of("\r\n") + 1);
+  std::string_view rest = trim(line);
+  if (starts_with(rest, "#") && starts_with(rest = trim(rest.substr(1)), "include")) {
+    rest = trim(rest.substr(7));
+    const bool is_quoted = starts_with(rest, "\"");
+    const std::size_t end = rest.find(is_quoted ? '"' : '>', 1);
+    if ((is_quoted || starts_with(rest, "<")) && end != std::string_view::npos) {
+      if (const std::optional<found_file> file =
+              resolve(rest.substr(1, end - 1), &from, is_quoted)) {
+        return cat("#include <", name_for(*file), '>', rest.substr(end + 1), '\n');
+      }
+    }
+  }
+  return cat(line, '\n');
+}
+
+void assign_instantiations(project& work, const std::vector<std::string>& instantiations) {
+  if (instantiations.empty()) return;
+  if (work.sources.empty())
+    fail(errc::invalid_argument, "--instantiate needs a .cu source that has the template.");
+  std::vector<format::source_package> texts;
+  for (const source_unit& source : work.sources)
+    texts.push_back(include_collector(work, source, nullptr).package);
+
+  for (const std::string& wanted : instantiations) {
+    load::check_instantiation(wanted);
+    const std::string_view name = format::base_name(wanted);
+    auto owner = std::find_if(texts.begin(), texts.end(),
+                              [&](const auto& each) { return declares_kernel(each, name); });
+    if (owner == texts.end()) {
+      owner = std::find_if(texts.begin(), texts.end(),
+                           [&](const auto& each) { return format::mentions(each, name); });
+    }
+    if (owner == texts.end()) owner = texts.begin();
+    work.sources[static_cast<std::size_t>(owner - texts.begin())].instantiations.push_back(wanted);
+  }
+}
+
+}  // namespace cudacompat::cli

@@ -1,0 +1,111 @@
+#include "cli/pack/widening.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "cli/console.hpp"
+#include "cli/toolkit/isa_floor.hpp"
+#include "format/ingest.hpp"
+#include "format/ptx_edit.hpp"
+#include "load/workers.hpp"
+
+namespace cudacompat::cli {
+namespace {
+
+using format::build;
+using format::part;
+
+/// Cuts a part anew, and keeps what its text cannot tell.
+std::vector<part> cut(const part& whole, std::string_view text, format::split_wishes wishes) {
+  std::vector<part> pieces = format::build_from_ptx(text, wishes).parts;
+  for (part& piece : pieces) {
+    piece.max_registers = whole.max_registers;
+    for (format::kernel_symbol& kernel : piece.symbols.kernels) {
+      for (const format::kernel_symbol& known : whole.symbols.kernels) {
+        if (known.symbol == kernel.symbol) kernel.aliases = known.aliases;
+      }
+    }
+  }
+  return pieces;
+}
+
+void stamp(part& piece, const std::optional<isa_floor>& floor) {
+  if (!floor) return;
+  piece.bytes = floor->apply_to(piece.bytes);
+  piece.isa = floor->isa;
+  piece.floor_feature = floor->feature;
+  piece.verified_by = floor->verified_by;
+}
+
+/// A kernel that needs a new feature is parted from its neighbours, so as not to hold them back.
+std::vector<part> widen_part(part piece, const std::vector<toolkit>& toolkits) {
+  const std::optional<isa_floor> floor = find_isa_floor(piece.bytes, toolkits);
+  if (floor && !floor->feature.empty() && piece.symbols.kernels.size() > 1) {
+    std::vector<part> singles = cut(piece, piece.bytes, {{}, true});
+    const auto lacks_feature = [&](const part& each) {
+      return !each.symbols.kernels.empty() && !contains(each.bytes, floor->evidence);
+    };
+    if (singles.size() > 1 && std::any_of(singles.begin(), singles.end(), lacks_feature)) {
+      for (part& single : singles) stamp(single, find_isa_floor(single.bytes, toolkits));
+      return singles;
+    }
+  }
+  stamp(piece, floor);
+  return {std::move(piece)};
+}
+
+build without_line_info(const build& original) {
+  build copy{original.code, {}, original.definitions};
+  for (const part& piece : original.parts) {
+    for (part& each : cut(piece, format::without_line_info(piece.bytes), {}))
+      copy.parts.push_back(std::move(each));
+  }
+  return copy;
+}
+
+bool needs_widening(const build& each) {
+  const auto is_compressed = [](const part& piece) { return piece.plain_size != 0; };
+  return each.code.kind == code_kind::ptx && !each.code.widened &&
+         std::none_of(each.parts.begin(), each.parts.end(), is_compressed);
+}
+
+}  // namespace
+
+void widen_builds(std::vector<build>& builds, const project& work) {
+  if (work.toolkits.empty()) return;
+  for (std::size_t i = 0, count = builds.size(); i < count; ++i) {
+    const auto has_line_info = [](const part& piece) { return piece.line_info; };
+    if (needs_widening(builds[i]) &&
+        std::any_of(builds[i].parts.begin(), builds[i].parts.end(), has_line_info)) {
+      builds.push_back(without_line_info(builds[i]));
+      builds[i].code.widened = true;
+    }
+  }
+
+  struct task {
+    build* owner;
+    std::vector<part> parts;
+  };
+  std::vector<task> tasks;
+  for (build& each : builds) {
+    if (!needs_widening(each)) continue;
+    for (part& piece : std::exchange(each.parts, {})) tasks.push_back({&each, {std::move(piece)}});
+    each.code.widened = true;
+  }
+  progress_line progress("widening", tasks.size());
+  load::parallel_for(
+      tasks.size(),
+      [&](std::size_t i) {
+        tasks[i].parts = widen_part(std::move(tasks[i].parts.front()), work.toolkits);
+        progress.step();
+      },
+      work.jobs);
+  for (task& done : tasks) {
+    for (part& piece : done.parts) {
+      done.owner->code.widened &= piece.verified_by.known();
+      done.owner->parts.push_back(std::move(piece));
+    }
+  }
+}
+
+}  // namespace cudacompat::cli

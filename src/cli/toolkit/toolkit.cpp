@@ -1,0 +1,144 @@
+#include "cli/toolkit/toolkit.hpp"
+
+#include <cudacompat/rules.hpp>
+
+#include <algorithm>
+#include <iomanip>
+#include <sstream>
+
+#include "cli/toolkit/scratch.hpp"
+#include "common/failure.hpp"
+#include "system/nvrtc_search.hpp"
+#include "system/process.hpp"
+#include "system/subprocess.hpp"
+
+namespace cudacompat::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* nvcc_name = system::is_windows ? "nvcc.exe" : "nvcc";
+
+std::vector<std::string> words_of(std::string_view command) {
+  std::istringstream in{std::string(command)};
+  std::vector<std::string> words;
+  for (std::string word; in >> std::quoted(word, '"', '\0');) words.push_back(word);
+  return words;
+}
+
+int number_after(std::string_view text, std::string_view label) {
+  const std::size_t at = text.find(label);
+  text.remove_prefix(at == std::string_view::npos ? text.size() : at + label.size());
+  return std::max(take_number(text), 0);
+}
+
+/// Those of the command that are not about its target or its files.
+std::vector<std::string> options_in_ptxas_command(const std::vector<std::string>& words) {
+  std::vector<std::string> kept;
+  for (std::size_t i = 1; i < words.size() && words[i] != "-o"; ++i) {
+    if (!starts_with(words[i], "-arch=") && !ends_with(words[i], ".ptx")) kept.push_back(words[i]);
+  }
+  return kept;
+}
+
+}  // namespace
+
+toolkit::toolkit(const fs::path& place, const std::vector<std::string>& nvcc_options) {
+  // Through a link, nvcc would not find its nvcc.profile.
+  nvcc = system::real_path(fs::is_directory(place) ? place / "bin" / nvcc_name : place);
+  if (!system::is_present(nvcc)) {
+    fail(errc::invalid_argument, in_quotes(place.u8string()),
+         " is not a CUDA toolkit: it has no bin/nvcc.");
+  }
+  std::vector<std::string> arguments = {"--dryrun", "--cubin", "any.cu"};
+  arguments.insert(arguments.end(), nvcc_options.begin(), nvcc_options.end());
+  const system::finished_process steps = system::run(nvcc, arguments);
+  version = {number_after(steps.output, "__CUDACC_VER_MAJOR__="),
+             number_after(steps.output, "__CUDACC_VER_MINOR__=")};
+  if (steps.status != 0 || !version.known()) {
+    fail(errc::invalid_argument, in_quotes(nvcc.u8string()), " does not work with these options:\n",
+         steps.output);
+  }
+
+  ptxas = nvcc.parent_path() / (system::is_windows ? "ptxas.exe" : "ptxas");
+  for (std::string_view line : split(steps.output, "\r\n")) {
+    line.remove_prefix(std::min<std::size_t>(3, line.size()));  // "#$ "
+    if (starts_with(line, "ptxas ")) ptxas_options = options_in_ptxas_command(words_of(line));
+    if (!starts_with(line, "INCLUDES=") && !starts_with(line, "SYSTEM_INCLUDES=")) continue;
+    for (const std::string& word : words_of(line.substr(line.find('=') + 1))) {
+      const fs::path folder = fs::u8path(starts_with(word, "-I") ? word.substr(2) : word);
+      if (fs::is_directory(folder)) include_directories.push_back(system::real_path(folder));
+    }
+  }
+}
+
+bool toolkit::builds(architecture target) const {
+  return model_of(target.sm) != nullptr ? toolkit_builds(version, target)
+                                        : version > newest_release.cuda;
+}
+
+std::vector<architecture> toolkit::targets(bool with_tegra) const {
+  std::vector<architecture> found;
+  for (const gpu_model& model : gpu_table) {
+    if (builds({model.sm}) && (with_tegra || !model.tegra)) found.push_back({model.sm});
+  }
+  return found;
+}
+
+std::string toolkit::assemble(std::string_view ptx, architecture target, std::string& log) const {
+  // Bare file names: with line info, ptxas records the name of its input.
+  const scratch_folder scratch;
+  scratch.add("part.ptx", ptx);
+  std::vector<std::string> arguments = ptxas_options;
+  arguments.insert(arguments.end(), {cat("-arch=", target), "part.ptx", "-o", "part.cubin"});
+  const system::finished_process done = system::run(ptxas, arguments, scratch.path());
+  if (done.status != 0)
+    fail(errc::compile_failed, "ptxas ", version, " failed for ", target, ":\n", done.output);
+  log += done.output;
+  return system::read_file(scratch.path() / "part.cubin");
+}
+
+std::optional<std::string> toolkit::check(std::string_view ptx, architecture target) const {
+  // ptxas reads the PTX of targets that it can no longer build, if it is asked about a later one.
+  const std::vector<architecture> known = targets();
+  if (!builds(target) && !known.empty() && target.sm < known.front().sm) target = known.front();
+  const scratch_folder scratch;
+  scratch.add("part.ptx", ptx);
+  system::finished_process done =
+      system::run(ptxas, {"-arch=" + to_string(target, "compute_"), "part.ptx"}, scratch.path());
+  return done.status == 0 ? std::nullopt : std::optional(std::move(done.output));
+}
+
+std::vector<fs::path> find_nvccs() {
+  std::vector<fs::path> places = system::absolute_folders_in("CUDACXX");
+  for (const fs::path& folder : system::absolute_folders_in("PATH"))
+    places.push_back(folder / nvcc_name);
+  for (const fs::path& folder : system::usual_toolkit_folders())
+    places.push_back(folder / "bin" / nvcc_name);
+
+  std::vector<fs::path> found;
+  for (const fs::path& place : places) {
+    const auto is_same = [&](const fs::path& known) {
+      return system::real_path(known) == system::real_path(place);
+    };
+    if (system::is_present(place) && std::none_of(found.begin(), found.end(), is_same))
+      found.push_back(place);
+  }
+  return found;
+}
+
+std::vector<toolkit> open_toolkits(const std::vector<std::string>& places,
+                                   const std::vector<std::string>& nvcc_options) {
+  std::vector<toolkit> opened;
+  opened.reserve(places.size());
+  for (const std::string& place : places) opened.emplace_back(fs::u8path(place), nvcc_options);
+  if (places.empty()) {
+    const std::vector<fs::path> found = find_nvccs();
+    if (!found.empty()) opened.emplace_back(found.front(), nvcc_options);
+  }
+  std::stable_sort(opened.begin(), opened.end(),
+                   [](const toolkit& a, const toolkit& b) { return a.version > b.version; });
+  return opened;
+}
+
+}  // namespace cudacompat::cli

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cudacompat/architecture.hpp>
+#include <cudacompat/version.hpp>
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cudacompat::cli {
+
+/// A CUDA toolkit, as its own nvcc describes it.
+struct toolkit {
+  /// `place` is its folder, or its nvcc. `nvcc_options` decide those of ptxas.
+  explicit toolkit(const std::filesystem::path& place,
+                   const std::vector<std::string>& nvcc_options = {});
+
+  bool builds(architecture target) const;
+
+  /// Every plain target that it builds, lowest first. Tegra's only if asked for.
+  std::vector<architecture> targets(bool with_tegra = false) const;
+
+  /// A cubin. Fails with the log of ptxas; adds any warnings to `log`.
+  std::string assemble(std::string_view ptx, architecture target, std::string& log) const;
+
+  /// Only parses: nothing if it takes the PTX, else its complaints.
+  std::optional<std::string> check(std::string_view ptx, architecture target) const;
+
+  std::filesystem::path nvcc;
+  std::filesystem::path ptxas;
+  cuda_version version;
+  std::vector<std::filesystem::path> include_directories;
+  std::vector<std::string> ptxas_options;
+};
+
+/// Each nvcc that CUDACXX, PATH or a usual toolkit folder has, as it was found, the preferred
+/// first.
+std::vector<std::filesystem::path> find_nvccs();
+
+/// The named toolkits, the newest first; with no names, the preferred one if there is any.
+std::vector<toolkit> open_toolkits(const std::vector<std::string>& places,
+                                   const std::vector<std::string>& nvcc_options = {});
+
+}  // namespace cudacompat::cli
