@@ -54,7 +54,8 @@ inline std::error_code make_error_code(errc code) noexcept {
 class error {
  public:
   error() = default;
-  error(errc code, std::string message, int driver_status = 0, cudacompat::report log = {});
+  error(errc code, std::string message, int driver_status = 0);
+  error(errc code, std::string message, int driver_status, cudacompat::report log);
 
   /// Carries no explanation, and so needs no memory.
   explicit error(errc code) noexcept : code_(code) {}

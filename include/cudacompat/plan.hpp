@@ -87,9 +87,13 @@ inline std::vector<candidate> plan(const std::vector<variant>& variants, const m
       unless(wishes.allows(each.route), reason::route_forbidden);
     }
   }
-  std::stable_sort(ways.begin(), ways.end(), [&](const candidate& a, const candidate& b) {
+  // An insertion sort: there are few, and std::stable_sort would add 40 KB to every app.
+  const auto is_better = [&](const candidate& a, const candidate& b) {
     return detail::rank(a, wishes) < detail::rank(b, wishes);
-  });
+  };
+  for (auto next = ways.begin(); next != ways.end(); ++next) {
+    std::rotate(std::upper_bound(ways.begin(), next, *next, is_better), next, next + 1);
+  }
   return ways;
 }
 

@@ -55,6 +55,9 @@ struct error::details {
 
 const std::error_category& error_category() noexcept { return immortal<category>(); }
 
+error::error(errc code, std::string message, int driver_status)
+    : error(code, std::move(message), driver_status, {}) {}
+
 error::error(errc code, std::string message, int driver_status, cudacompat::report log)
     : code_(code) {
   log.error = message;
@@ -67,6 +70,10 @@ int error::driver_status() const noexcept { return details_ ? details_->driver_s
 
 const report& error::report() const noexcept {
   return details_ ? details_->log : immortal<const cudacompat::report>();
+}
+
+void fail_with(errc code, std::initializer_list<std::string_view> sentence) {
+  throw failure{error(code, detail::concatenate(sentence))};
 }
 
 error current_error() noexcept {

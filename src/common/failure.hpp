@@ -15,9 +15,12 @@ struct failure {
   cudacompat::error error;
 };
 
+[[noreturn]] void fail_with(errc code, std::initializer_list<std::string_view> sentence);
+
+/// Joins the sentence as `cat` does.
 template <class... Pieces>
 [[noreturn]] void fail(errc code, const Pieces&... sentence) {
-  throw failure{error(code, cat(sentence...))};
+  fail_with(code, {detail::as_text(sentence)...});
 }
 
 /// Only within a catch block.

@@ -27,6 +27,18 @@ std::string escaped(std::string_view text, bool keep_lines) {
 
 }  // namespace
 
+std::string detail::concatenate(std::initializer_list<std::string_view> pieces) {
+  std::size_t size = 0;
+  for (const std::string_view piece : pieces) size += piece.size();
+  std::string text;
+  text.reserve(size);
+  for (const std::string_view piece : pieces) text += piece;
+  return text;
+}
+
+std::string detail::decimal(long long number) { return std::to_string(number); }
+std::string detail::decimal(unsigned long long number) { return std::to_string(number); }
+
 std::string_view trim(std::string_view text) {
   while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_space(text.back())) text.remove_suffix(1);

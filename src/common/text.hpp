@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -7,21 +8,33 @@
 
 namespace cudacompat {
 
-/// Joins strings, characters, numbers and anything that has a `to_string`.
+namespace detail {
+
+// Out of line, since messages are everywhere and would otherwise be much of the library's size.
+std::string concatenate(std::initializer_list<std::string_view> pieces);
+std::string decimal(long long number);
+std::string decimal(unsigned long long number);
+
+template <class T>
+auto as_text(const T& piece) {
+  if constexpr (std::is_convertible_v<const T&, std::string_view>) {
+    return std::string_view(piece);
+  } else if constexpr (std::is_same_v<T, char>) {
+    return std::string_view(&piece, 1);
+  } else if constexpr (std::is_integral_v<T>) {
+    return decimal(
+        static_cast<std::conditional_t<std::is_signed_v<T>, long long, unsigned long long>>(piece));
+  } else {
+    return to_string(piece);
+  }
+}
+
+}  // namespace detail
+
+/// Joins strings, characters, integers and anything that has a `to_string`.
 template <class... Pieces>
 std::string cat(const Pieces&... pieces) {
-  std::string text;
-  const auto append = [&](const auto& piece) {
-    using type = std::decay_t<decltype(piece)>;
-    if constexpr (std::is_convertible_v<type, std::string_view> || std::is_same_v<type, char>) {
-      text += piece;
-    } else {
-      using std::to_string;
-      text += to_string(piece);
-    }
-  };
-  (append(pieces), ...);
-  return text;
+  return detail::concatenate({detail::as_text(pieces)...});
 }
 
 template <class Range>

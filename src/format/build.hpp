@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "format/symbols.hpp"
+#include "format/ptx_split.hpp"
 
 namespace cudacompat::format {
 
@@ -31,5 +31,9 @@ struct build {
   std::vector<part> parts;
   std::vector<std::string> definitions = {};  ///< NAME=VALUE, sorted.
 };
+
+build build_from_cubin(std::string bytes);
+
+build build_from_ptx(std::string_view text, split_wishes wishes = {});
 
 }  // namespace cudacompat::format

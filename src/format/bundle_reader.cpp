@@ -138,9 +138,10 @@ std::string_view bundle_reader::stored_bytes(const part_record& part, std::strin
 
 std::string bundle_reader::unpack(const part_record& part) const {
   std::string buffer;
-  const bool is_compressed = (part.flags & part_record::compressed) != 0;
-  return decompress(is_compressed ? compression::zstd : compression::none,
-                    stored_bytes(part, buffer), part.size);
+  const std::string_view stored = stored_bytes(part, buffer);
+  if ((part.flags & part_record::compressed) != 0) return decompress_zstd(stored, part.size);
+  if (buffer.empty()) buffer = stored;
+  return buffer;
 }
 
 }  // namespace cudacompat::format

@@ -21,7 +21,14 @@ struct elf_header {
 };
 
 struct elf_section {
-  enum : std::uint32_t { data = 1, symbols = 2, strings = 3, dynamic = 6, no_bits = 8, dynamic_symbols = 11 };
+  enum : std::uint32_t {
+    data = 1,
+    symbols = 2,
+    strings = 3,
+    dynamic = 6,
+    no_bits = 8,
+    dynamic_symbols = 11
+  };
 
   std::uint32_t name, type;
   std::uint64_t flags, address, offset, size;

@@ -31,7 +31,13 @@ image describe(const fatbin_entry_header& header) {
 
 }  // namespace
 
-std::string fatbin_entry::unpack() const { return decompress(code.codec, payload, plain_size); }
+std::string fatbin_entry::unpack() const {
+  switch (code.codec) {
+    case compression::zstd: return decompress_zstd(payload, plain_size);
+    case compression::lz4: return decompress_lz4(payload, plain_size);
+    default: return std::string(payload);
+  }
+}
 
 bool is_fatbin(std::string_view bytes) { return starts_with(bytes, magic); }
 

@@ -5,14 +5,9 @@
 
 #include "format/build.hpp"
 #include "format/bundle_reader.hpp"
-#include "format/ptx_split.hpp"
 
 // Turns ready code into builds. What it is comes from its bytes, never from a file's name.
 namespace cudacompat::format {
-
-build build_from_cubin(std::string bytes);
-
-build build_from_ptx(std::string_view text, split_wishes wishes = {});
 
 /// One for each source in each variant. Parts stay compressed.
 std::vector<build> builds_in(const bundle_reader& bundle);

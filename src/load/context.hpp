@@ -40,10 +40,13 @@ class context {
   /// Runs `release()` with this context current, unless it is gone and took everything with it.
   template <class Release>
   void clean_up(const Release& release) const noexcept {
-    if (is_gone() || cuda.context_push(handle) != system::status::success) return;
+    if (is_gone()) return;
+    void* current = nullptr;
+    cuda.context_current(&current);
+    const bool is_pushed =
+        current != handle && cuda.context_push(handle) == system::status::success;
     release();
-    void* popped = nullptr;
-    cuda.context_pop(&popped);
+    if (is_pushed) cuda.context_pop(&current);
   }
 
   const system::driver& cuda;

@@ -137,9 +137,9 @@ void request::annotate(std::vector<candidate>& ways) const {
       way.detail = bundle.text(limiting_part(*this, variant).floor_feature);
     }
   }
-  if (settings.veto) {
-    std::stable_partition(ways.begin(), ways.end(),
-                          [](const candidate& way) { return way.verdict.runs != answer::no; });
+  auto usable_end = ways.begin();
+  for (auto way = ways.begin(); way != ways.end(); ++way) {
+    if (way->verdict.runs != answer::no) std::rotate(usable_end++, way, way + 1);
   }
 }
 

@@ -126,6 +126,7 @@ class selection {
         say_([&] { return cat("the driver compiles ", way, ", unless it has it cached"); });
       }
       load_claims(claims, *in_.home, order_.watcher);
+      if (order_.watcher != nullptr) order_.watcher->check();
       if (!passes_self_test(way)) {
         way.outcome = outcome::failed_self_test;
         way.milliseconds = milliseconds_since(start);

@@ -5,7 +5,6 @@
 
 #include "common/failure.hpp"
 #include "format/compiler_options.hpp"
-#include "format/ingest.hpp"
 #include "format/ptx.hpp"
 #include "format/ptx_edit.hpp"
 #include "load/refusal.hpp"

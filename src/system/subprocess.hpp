@@ -8,7 +8,7 @@
 namespace cudacompat::system {
 
 struct finished_process {
-  int status;          ///< 0 is success.
+  int status;          ///< Its exit status; -1 if a signal ended it.
   std::string output;  ///< Both stdout and stderr.
 };
 

@@ -5,7 +5,7 @@
 #include "cli/console.hpp"
 #include "cli/pack/nvcc.hpp"
 #include "cli/pack/widening.hpp"
-#include "format/ingest.hpp"
+#include "common/failure.hpp"
 #include "format/names.hpp"
 #include "load/workers.hpp"
 

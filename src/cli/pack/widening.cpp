@@ -5,7 +5,6 @@
 
 #include "cli/console.hpp"
 #include "cli/toolkit/isa_floor.hpp"
-#include "format/ingest.hpp"
 #include "format/ptx_edit.hpp"
 #include "load/workers.hpp"
 

@@ -42,9 +42,10 @@ finished_process run(const std::filesystem::path& program,
   }
   close(ends[0]);
   if (problem != 0) cannot_run(problem);
-  if (waitpid(child, &finished.status, 0) < 0) cannot_run(errno);
-  if (WIFSIGNALED(finished.status))
-    finished.output += cat("ended by signal ", WTERMSIG(finished.status), '\n');
+  int ending = 0;
+  if (waitpid(child, &ending, 0) < 0) cannot_run(errno);
+  finished.status = WIFEXITED(ending) ? WEXITSTATUS(ending) : -1;
+  if (WIFSIGNALED(ending)) finished.output += cat("ended by signal ", WTERMSIG(ending), '\n');
   return finished;
 }
 

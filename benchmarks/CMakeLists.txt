@@ -1,0 +1,33 @@
+set(CUDACOMPAT_BENCHMARK_SM 90 CACHE STRING "The GPU that the benchmarks are built for")
+set(CUDACOMPAT_WORKLOADS small large constant realistic huge CACHE STRING "The workloads to build")
+
+find_package(benchmark REQUIRED)
+find_package(CUDAToolkit REQUIRED)
+find_package(Python3 REQUIRED)
+set(CMAKE_CUDA_ARCHITECTURES ${CUDACOMPAT_BENCHMARK_SM})
+set(here ${CMAKE_CURRENT_BINARY_DIR})
+
+function(add_benchmark name source workload)
+  add_executable(${name} ${source})
+  cudacompat_warnings(${name})
+  target_link_libraries(${name} PRIVATE CUDA::cuda_driver ${ARGN})
+  target_compile_definitions(${name} PRIVATE
+    WORKLOAD_SOURCE="${here}/${workload}.cu" WORKLOAD_LIST="${here}/${workload}.inc")
+  set_target_properties(${name} PROPERTIES SKIP_BUILD_RPATH ON)  # It would name the driver's stub.
+  add_dependencies(${name} ${workload}_source)
+endfunction()
+
+foreach(workload IN LISTS CUDACOMPAT_WORKLOADS)
+  add_custom_command(OUTPUT ${workload}.cu ${workload}.inc DEPENDS workloads.py
+    COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/workloads.py ${workload} ${here})
+  add_custom_target(${workload}_source DEPENDS ${workload}.cu)
+
+  add_library(${workload}_bundle STATIC)
+  add_dependencies(${workload}_bundle ${workload}_source)
+  cudacompat_add_bundle(${workload}_bundle NAME workload SOURCES ${here}/${workload}.cu EMBED_SOURCE)
+  add_benchmark(${workload}_cudacompat start_cudacompat.cpp ${workload} ${workload}_bundle)
+  add_benchmark(${workload}_runtime start_runtime.cu ${workload})
+endforeach()
+
+add_benchmark(start_driver start_driver.cpp small CUDA::nvrtc)
+add_benchmark(hot_path hot_path.cu small small_bundle benchmark::benchmark)

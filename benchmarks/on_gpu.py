@@ -1,0 +1,163 @@
+"""The rows that need a GPU. Each start-up sample is a fresh process, whose output is checked."""
+
+import json
+import os
+import re
+import subprocess
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from table import Row
+
+
+def hot_path(build: Path) -> Iterator[Row]:
+    options = ["repetitions=15", "min_time=0.05", "enable_random_interleaving=true", "format=json"]
+    command = [str(build / "benchmarks/hot_path"), *(f"--benchmark_{o}" for o in options)]
+    runs = json.loads(subprocess.check_output(command))["benchmarks"]
+
+    def samples(name: str, threads: int = 1) -> list[float]:
+        return [
+            run["real_time"] * threads * 1e-9
+            for run in runs
+            if run["run_type"] == "iteration"
+            and (run["name"].split("/")[0], run["threads"]) == (name, threads)
+        ]
+
+    for number, path, names, threads in [
+        ("1", "Repeated select(bundle)", "select_module kernel_function context_id", 1),
+        ("2", "Repeated select by name", "select_kernel function_by_symbol context_id", 1),
+        ("2", "The same on 16 threads", "select_kernel function_by_symbol context_id", 16),
+        ("3", "Launch", "launch_cudacompat launch_runtime launch_driver", 1),
+    ]:
+        ours, alternative, limit = (samples(name, threads) for name in names.split())
+        yield Row(number, path, "small", ours, alternative, limit)
+
+
+@dataclass
+class Case:
+    """One way to start. It has caches of its own, so its first run is a first start."""
+
+    command: list[str]
+    environment: dict[str, str]
+    stdin: str = ""
+    seconds: list[float] = field(default_factory=list)
+    run_seconds: list[float] = field(default_factory=list)
+    kernels: list[tuple[str, int, int]] = field(default_factory=list)
+
+    def run(self) -> None:
+        output = subprocess.check_output(
+            self.command, env=os.environ | self.environment, input=self.stdin, text=True
+        )
+        result = json.loads(output)
+        self.seconds.append(result["us"] * 1e-6)
+        self.run_seconds.append(result["run_us"] * 1e-6)
+        self.kernels = result["kernels"]
+
+
+class Workload:
+    def __init__(self, name: str, build: Path, scratch: Path) -> None:
+        self.name = name
+        self.folder = build / "benchmarks"
+        self.scratch = scratch / name
+        self.cases: list[Case] = []
+        bundle = self.folder / f"{name}_bundle.bundles/workload.ccb"
+        command = [build / "bin/cudacompat", "inspect", bundle, "--extract", self.scratch]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+
+    def case(self, command: list[str], environment: dict[str, str], stdin: str = "") -> Case:
+        caches = self.scratch / f"caches{len(self.cases)}"
+        own = {"CUDA_CACHE_PATH": f"{caches}/driver", "CUDACOMPAT_CACHE_DIR": f"{caches}/ours"}
+        self.cases.append(Case(command, environment | own, stdin))
+        return self.cases[-1]
+
+    def ours(self, which: str, route: str) -> Case:
+        program = f"{self.folder}/{self.name}_cudacompat"
+        return self.case([program, which], {"CUDACOMPAT_FORCE": route})
+
+    def runtime(self, which: str, route: str) -> Case:
+        jit = {"CUDA_FORCE_PTX_JIT": "1"} if route == "ptx" else {}
+        return self.case([f"{self.folder}/{self.name}_runtime", which], jit)
+
+    def driver(self, which: str, route: str) -> Case:
+        """The bare calls on our own parts; or plain NVRTC on the whole source."""
+        listed = re.findall(r"KERNEL\((.*)\)", (self.folder / f"{self.name}.inc").read_text())
+        parts = sorted(self.scratch.glob("*.ptx"))
+        found = [(p, s) for p in parts for s in re.findall(r"\.entry (\w+)", p.read_text())]
+        names = subprocess.check_output(["c++filt", *(s for _, s in found)], text=True)
+        by_name = dict(zip(re.sub(r"(?m)^void |\(.*", "", names).splitlines(), found, strict=True))
+        wanted = [by_name[name] for name in (listed[:1] if which == "first" else listed)]
+
+        def file_of(part: Path) -> str:
+            if route == "source":
+                return f"{self.folder}/{self.name}.cu"
+            cubin = re.sub(r"\.2([-.].*)compute(.*)ptx", r".1\1sm\2cubin", part.name)
+            return str(part.with_name(cubin) if route == "cubin" else part)
+
+        files = list(dict.fromkeys(file_of(part) for part, _ in wanted))
+        lines = "".join(f"{files.index(file_of(part))} {symbol}\n" for part, symbol in wanted)
+        return self.case([f"{self.folder}/start_driver", *files], {}, lines)
+
+    def check_outputs(self, reference: Case) -> None:
+        for case in self.cases:
+            for ours, theirs in zip(case.kernels, reference.kernels, strict=False):
+                if ours[0] != theirs[0] or float(ours[0]) == 0:
+                    raise SystemExit(f"{case.command} computed {ours[0]}, not {theirs[0]}")
+
+
+def same_code_row(workload: str, route: str, ours: Case, runtime: Case) -> Row:
+    pairs = list(zip(ours.kernels, runtime.kernels, strict=False))
+    worse = sum(a[1] > b[1] or a[2] > b[2] for a, b in pairs)
+    note = f"{worse} of {len(pairs)} use more registers or stack"
+    return Row("14", f"Run time, {route}", workload, ours.run_seconds, runtime.run_seconds, [], note=note)
+
+
+def start_up(work: Workload, runs: int, cubins_only: bool) -> Iterator[Row]:
+    def three(which: str, route: str) -> list[Case]:
+        return [work.ours(which, route), work.runtime(which, route), work.driver(which, route)]
+
+    def repeat(cases: list[Case]) -> None:
+        for _ in range(runs):
+            for case in cases:
+                case.run()
+
+    def row(number: str, path: str, cases: list[Case], samples: slice) -> Row:
+        ours, alternative, limit = ([case.seconds[samples] for case in cases] + [[]])[:3]
+        return Row(number, path, work.name, ours, alternative, limit)
+
+    cold, warm = slice(0, 1), slice(1, None)
+    is_small = work.name == "small"
+    first, every = three("first", "cubin"), three("all", "cubin")
+    for case in first + every:
+        case.run()
+    repeat(first if is_small else first + every)
+    yield row("4" if is_small else "5", "First kernel, cubin", first, warm)
+    if not is_small:
+        yield row("6", "All kernels, cubin", every, warm)
+    yield same_code_row(work.name, "cubin", every[0], every[1])
+
+    if not cubins_only:
+        ptx, all_ptx = three("first", "ptx"), work.ours("all", "ptx")
+        source, nvrtc = work.ours("first", "source"), work.driver("first", "source")
+        for case in (ptx[0], ptx[2], all_ptx):
+            case.run()
+        # Each of these keeps one core busy, for minutes on the largest workload.
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(Case.run, [ptx[1], source, nvrtc]))
+        repeat([*ptx, source])
+        yield row("7", "First kernel, PTX, first start", ptx, cold)
+        if not is_small:  # The runtime compiles every kernel for the first.
+            yield row("8", "All kernels, PTX, first start", [all_ptx, ptx[1]], cold)
+        yield row("9", "First kernel, PTX, later starts", ptx, warm)
+        yield row("10", "First kernel, source, first start", [source, nvrtc], cold)
+        yield Row("11", "First kernel, source, later starts", work.name, source.seconds[warm], [], first[2].seconds[warm])
+
+        all_source = Case([source.command[0], "all"], source.environment)
+        all_jit = Case([ptx[1].command[0], "all"], ptx[1].environment)
+        for case in (all_source, all_jit):
+            work.cases.append(case)
+            case.run()
+        yield same_code_row(work.name, "PTX", all_ptx, all_jit)
+        yield same_code_row(work.name, "source", all_source, all_jit)
+    work.check_outputs(every[1])

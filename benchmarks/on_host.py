@@ -1,0 +1,67 @@
+"""The rows that need no GPU: what building with cudacompat costs."""
+
+import os
+import shutil
+import subprocess
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import workloads
+from table import Row
+
+ARCHITECTURES = ["75", "80", "90", "120"]
+INCLUDE = Path(__file__).parent.parent / "include"
+
+
+def seconds(command: Sequence[str | Path], runs: int = 1) -> list[float]:
+    samples = []
+    for _ in range(runs):
+        start = time.perf_counter()
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        samples.append(time.perf_counter() - start)
+    return samples
+
+
+def size_of(path: Path) -> list[float]:
+    return [path.stat().st_size]
+
+
+def packing(name: str, build: Path, scratch: Path) -> Iterator[Row]:
+    source = workloads.write(name, scratch)
+    bundle, fatbin = source.with_suffix(".ccb"), source.with_suffix(".fatbin")
+    pack: list[str | Path] = [build / "bin/cudacompat", "pack", source, "--name", "w", "-o", bundle]
+    ours = seconds([*pack, "--architectures", ";".join(ARCHITECTURES)])
+    targets = [f"-gencode=arch=compute_{a},code=[sm_{a},compute_{a}]" for a in ARCHITECTURES]
+    cores = len(os.sched_getaffinity(0))
+    theirs = seconds(["nvcc", "--fatbin", f"--threads={cores}", *targets, source, "-o", fatbin])
+    yield Row("12", "Size for 75 80 90 120", name, size_of(bundle), size_of(fatbin), [], "B")
+    yield Row("", "Time to build that", name, ours, theirs, [])
+
+
+def inspecting(build: Path, runs: int) -> Iterator[Row]:
+    toolkit = Path(shutil.which("nvcc") or "").resolve().parent.parent
+    library = next(toolkit.glob("lib*/libcublasLt.so.*"), None)
+    if library is not None:
+        ours = seconds([build / "bin/cudacompat", "inspect", library, "--json"], runs)
+        dump = shutil.which("cuobjdump")
+        theirs = seconds([dump, "-all", "-lelf", "-lptx", library], runs) if dump else []
+        yield Row("13", "inspect --json", library.name, ours, theirs, [])
+
+
+def including(build: Path, scratch: Path, runs: int) -> Iterator[Row]:
+    def compile_time(header: str) -> list[float]:
+        (scratch / "unit.cpp").write_text(f"#include <{header}>\n")
+        unit = ["-c", f"{scratch}/unit.cpp", "-o", f"{scratch}/unit.o"]
+        return seconds(["c++", "-std=c++17", "-O2", f"-I{INCLUDE}", *unit], runs)
+
+    ours = compile_time("cudacompat/cudacompat.hpp")
+    yield Row("", "Including the header", "", ours, [], compile_time("boost/outcome/std_result.hpp"))
+
+    app, empty = scratch / "app", scratch / "empty"
+    (scratch / "empty.cpp").write_text('#include <iostream>\nint main() { std::cout << ""; }\n')
+    seconds(["c++", "-O2", "-s", scratch / "empty.cpp", "-o", empty])
+    seconds(["strip", build / "examples/convolution/convolution", "-o", app])
+    bundle = build / "examples/convolution/convolution.bundles/filters.ccb"
+    added = size_of(app)[0] - size_of(bundle)[0] - size_of(empty)[0]
+    yield Row("", "Added to a stripped app", "the demo", [added], [], [], "B")

@@ -1,0 +1,63 @@
+"""Prints the benchmark table: cudacompat beside the best alternative and the driver's limit."""
+
+import argparse
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import on_gpu
+import on_host
+import table
+import workloads
+
+
+def measure(arguments: argparse.Namespace, scratch: Path) -> Iterator[table.Row]:
+    build = arguments.build.resolve()
+    if "hot" in arguments.groups:
+        yield from on_gpu.hot_path(build)
+    if {"start", "cubins"} & set(arguments.groups):
+        for name in arguments.workloads:
+            work = on_gpu.Workload(name, build, scratch)
+            yield from on_gpu.start_up(work, arguments.runs, "start" not in arguments.groups)
+    if "host" in arguments.groups:
+        for name in arguments.workloads:
+            yield from on_host.packing(name, build, scratch)
+        yield from on_host.inspecting(build, arguments.runs)
+        yield from on_host.including(build, scratch, arguments.runs)
+
+
+def describe_machine(has_gpu: bool) -> str:
+    cores = f"{len(os.sched_getaffinity(0))} cores"
+    query = ["nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader"]
+    return f"{subprocess.check_output(query, text=True).strip()}, {cores}" if has_gpu else cores
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="a build folder with CUDACOMPAT_BENCHMARKS on")
+    groups = ["hot", "start", "host"]
+    parser.add_argument("--groups", nargs="+", choices=[*groups, "cubins"], default=groups)
+    names = list(workloads.WORKLOADS)
+    parser.add_argument("--workloads", nargs="+", choices=names, default=names)
+    parser.add_argument("--runs", type=int, default=7, help="fresh processes for each figure")
+    parser.add_argument("--json", type=Path, help="write every sample here")
+    parser.add_argument("--chart", type=Path, help="write the start-up times here, as SVG")
+    arguments = parser.parse_args()
+
+    machine = describe_machine(arguments.groups != ["host"])
+    print(f"{machine}\n\n{table.HEADER}")
+    rows = []
+    with tempfile.TemporaryDirectory() as scratch:
+        for row in measure(arguments, Path(scratch)):
+            print(row.line(), flush=True)
+            rows.append(row)
+    if arguments.json:
+        arguments.json.write_text(table.as_json(machine, rows))
+    if arguments.chart:
+        arguments.chart.write_text(table.as_chart(sorted(rows, key=lambda r: r.number.zfill(2))))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,32 @@
+// start_cudacompat first|all. Nothing of cudacompat runs before the clock starts.
+#include <cudacompat/cudacompat.hpp>
+
+#include "harness.hpp"
+#include "workload.hpp"
+
+int main(int count, char** words) {
+#define KERNEL(...) #__VA_ARGS__,
+  const std::vector<const char*> names = {
+#include WORKLOAD_LIST
+  };
+  using signature = void(int, float, CUdeviceptr, CUdeviceptr);
+  const bool wants_first = count > 1 && words[1] == std::string("first");
+
+  harness bench;
+  std::vector<CUfunction> functions;
+  functions.reserve(names.size());
+  const auto launch = [&](const cudacompat::kernel<signature>& kernel) {
+    kernel
+        .launch({bench.count / harness::block, harness::block}, bench.count, bench.a, bench.x,
+                bench.y)
+        .value();
+    functions.push_back(kernel.native_handle());
+  };
+  bench.measure(
+      [&] {
+        if (wants_first) return launch(cudacompat::select<signature>(workload, names[0]).value());
+        const cudacompat::module loaded = cudacompat::select(workload).value();
+        for (const char* name : names) launch(loaded.kernel<signature>(name).value());
+      },
+      [&] { return functions; });
+}

@@ -1,0 +1,57 @@
+find_path(DOCTEST_INCLUDE doctest/doctest.h REQUIRED)
+
+add_library(simulated_driver SHARED
+  simulated_driver/code.cpp simulated_driver/contexts.cpp simulated_driver/memory.cpp
+  simulated_driver/modules.cpp simulated_driver/state.cpp)
+set(simulated_folder ${CMAKE_CURRENT_BINARY_DIR}/simulated)
+set_target_properties(simulated_driver PROPERTIES
+  OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${simulated_folder})
+cudacompat_warnings(simulated_driver)
+
+add_library(test_support STATIC support/support.cpp ../src/system/posix/subprocess.cpp)
+target_link_libraries(test_support PUBLIC cudacompat)
+target_include_directories(test_support PUBLIC . ../src)
+target_include_directories(test_support SYSTEM PUBLIC ${DOCTEST_INCLUDE} ${CUDACOMPAT_PRIVATE_INCLUDES})
+
+target_compile_definitions(test_support PUBLIC
+  TEST_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}" TEST_TOOLKIT_DIR="${toolkit_folder}"
+  TEST_PROGRAM="$<TARGET_FILE:cudacompat_program>")
+cudacompat_warnings(test_support)
+add_library(test_main STATIC support/main.cpp)
+target_link_libraries(test_main PUBLIC test_support)
+
+add_library(test_bundles STATIC)
+cudacompat_add_bundle(test_bundles NAME basic SOURCES kernels/basic.cu ARCHITECTURES 75 80 90a
+  DEFINITIONS GAIN=1 EMBED_SOURCE OPTIONS -w
+  INSTANTIATE "ns::scale<float>" "ns::scale<double>" "fill<3, std::uint32_t>")
+cudacompat_add_bundle(test_bundles NAME shared_state SOURCES kernels/shared_state.cu
+  ARCHITECTURES 75-virtual 80 90-real EMBED_SOURCE)
+cudacompat_add_bundle(test_bundles NAME libraries SOURCES kernels/libraries.cu ARCHITECTURES none)
+
+# One ctest test for each file, so that `ctest -R` finds it by the file's name.
+function(add_test_program name)
+  cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_executable(${name}_tests ${arg_SOURCES})
+  target_link_libraries(${name}_tests PRIVATE ${arg_LIBRARIES})
+  cudacompat_warnings(${name}_tests)
+  list(FILTER arg_SOURCES INCLUDE REGEX "_test\\.")
+  foreach(source IN LISTS arg_SOURCES)
+    cmake_path(GET source STEM stem)
+    string(REGEX REPLACE "_test$" "" topic ${stem})
+    add_test(NAME ${name}.${topic} COMMAND ${name}_tests --source-file=*${stem}.*)
+    set_tests_properties(${name}.${topic} PROPERTIES
+      SKIP_RETURN_CODE 77 TIMEOUT 900 FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+    if(NOT name STREQUAL "gpu")
+      set_tests_properties(${name}.${topic} PROPERTIES
+        ENVIRONMENT_MODIFICATION LD_LIBRARY_PATH=set:${simulated_folder})
+    endif()
+  endforeach()
+endfunction()
+
+foreach(folder unit select cli)
+  file(GLOB ${folder}_sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+endforeach()
+add_test_program(unit SOURCES ${unit_sources} LIBRARIES test_main)
+add_test_program(select SOURCES ${select_sources} LIBRARIES test_main test_bundles simulated_driver)
+
+add_subdirectory(gpu)

@@ -1,0 +1,16 @@
+# These run on a real GPU, and are reported as skipped where there is none.
+set(whole ${CMAKE_CURRENT_BINARY_DIR}/shared_state_whole.fatbin)
+add_custom_command(OUTPUT ${whole} DEPENDS ../kernels/shared_state.cu
+  COMMAND ${CMAKE_CUDA_COMPILER} --fatbin -arch=all-major -o ${whole}
+          ${CMAKE_CURRENT_SOURCE_DIR}/../kernels/shared_state.cu)
+add_library(gpu_bundles STATIC)
+cudacompat_add_bundle(gpu_bundles NAME shared_state_whole IMAGES ${whole})
+cudacompat_add_bundle(gpu_bundles NAME launches SOURCES ../kernels/launches.cu ARCHITECTURES 75 90)
+
+add_test_program(gpu SOURCES main.cpp routes_test.cpp runtime_test.cu
+                 LIBRARIES test_support test_bundles gpu_bundles)
+target_compile_options(gpu_tests PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--default-stream=per-thread>)
+
+add_test(NAME gpu.as_driver_470 COMMAND gpu_tests)
+set_tests_properties(gpu.as_driver_470 PROPERTIES
+  SKIP_RETURN_CODE 77 ENVIRONMENT CUDACOMPAT_MAX_DRIVER=470)

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "support/support.hpp"
+
+namespace test {
+
+/// Options that allow one route only, in a module of its own.
+inline cc::options only(cc::route route) {
+  return cc::options().private_instance().veto(
+      [route](const cc::candidate& way) { return way.route != route; });
+}
+
+/// Without cubins under CUDACOMPAT_MAX_DRIVER: the test bundles' are too new for it.
+inline std::vector<cc::route> routes() {
+  if (must(cc::probe()).driver.major < 13) return {cc::route::ptx, cc::route::source};
+  return {cc::route::cubin, cc::route::ptx, cc::route::source};
+}
+
+template <class T>
+cc::device_buffer<T> on_device(const std::vector<T>& values) {
+  return must(cc::device_buffer<T>::copy_of(values.data(), values.size()));
+}
+
+template <class T>
+T first_of(const cc::device_buffer<T>& buffer) {
+  T value{};
+  must(buffer.read(&value, 1));
+  return value;
+}
+
+/// y[0] for a = 2 and x = y = 1.
+inline float run_saxpy(const cc::kernel<saxpy>& kernel) {
+  const auto x = on_device<float>({1});
+  const auto y = on_device<float>({1});
+  must(kernel.launch({1, 32}, 1, 2.0F, x.data(), y.data()));
+  return first_of(y);
+}
+
+}  // namespace test

@@ -1,0 +1,5 @@
+#pragma once
+
+#include "../one.cuh"
+
+constexpr unsigned offset = one;

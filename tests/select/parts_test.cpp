@@ -1,0 +1,142 @@
+#include <thread>
+
+#include "shared_state.hpp"
+#include "support/simulated_machine.hpp"
+
+namespace test {
+namespace {
+
+cc::kernel<state_kernel> kernel(const char* name, const cc::options& how = {}) {
+  return must(cc::select<state_kernel>(shared_state, name, how));
+}
+
+/// What this kernel would read.
+int table_entry(const cc::kernel<>& reader, int index) {
+  const void* table = simulated_variable(reader.native_handle(), "table");
+  REQUIRE(table != nullptr);
+  return static_cast<const int*>(table)[index];
+}
+
+}  // namespace
+
+TEST_CASE("a kernel loads only its own part, with those that share its state") {
+  const simulated_machine machine;
+  const auto loads_for = [](std::initializer_list<const char*> names) {
+    const long before = simulated_count("loads");
+    for (const char* name : names) kernel(name);
+    return simulated_count("loads") - before;
+  };
+  CHECK(loads_for({"read_table_a", "read_table_b", "read_table_c"}) == 3);
+  CHECK(loads_for({"count_up", "read_counter"}) == 1);
+  CHECK(loads_for({"write_through_pointer", "read_pointee"}) == 1);
+  CHECK(loads_for({"double_managed", "read_managed"}) == 1);
+  CHECK(loads_for({"store_function", "call_function", "make_shape", "ask_shape"}) == 1);
+  CHECK(loads_for({"print_a", "print_b"}) == 2);
+  must(cc::select(shared_state));
+  CHECK(simulated_count("loads") == simulated_count("modules"));
+}
+
+TEST_CASE("a write to a constant reaches every copy, loaded now or later") {
+  const simulated_machine machine;
+  const auto table = must(kernel("count_up").global<int>("table"));
+  CHECK(table.size() == 4);
+  CHECK(table.address() == nullptr);
+  const auto early = kernel("read_table_b");
+  const int values[] = {7, 8};
+  must(table.write(values, 2, 1));
+  must(table.write(must(cc::stream::create()), 6));
+  for (const cc::kernel<>& reader : {cc::kernel<>(early), cc::kernel<>(kernel("read_table_c")),
+                                     must(cc::select(shared_state, "late_reader<2>"))}) {
+    CHECK(table_entry(reader, 0) == 6);
+    CHECK(table_entry(reader, 2) == 8);
+  }
+  CHECK(must(table.read()) == 6);
+  fails_with(errc::invalid_argument, table.write(values, 2, 3));
+  fails_with(errc::invalid_argument, table.write(values, SIZE_MAX, 2));
+}
+
+TEST_CASE("a captured write reaches kernels that are selected after the capture") {
+  const simulated_machine machine;
+  const cc::stream stream = must(cc::stream::create());
+  const auto table = must(kernel("read_table_a").global<int>("table"));
+  simulated_capture(stream.native_handle(), true);
+  must(table.write(stream, 77));
+  simulated_capture(stream.native_handle(), false);
+
+  const auto later = kernel("read_table_c");
+  CHECK(table_entry(later, 0) != 77);
+  simulated_replay();
+  CHECK(table_entry(later, 0) == 77);
+  fails_with(errc::duplicate_variable, cc::select(shared_state, "late_reader<1>"));
+}
+
+TEST_CASE("a variable is checked by name and type") {
+  const simulated_machine machine;
+  const auto counting = kernel("count_up");
+  CHECK(must(counting.global<int>("counter")).address() ==
+        simulated_variable(counting.native_handle(), "counter"));
+  CHECK(must(counting.global<int>("host_only")).size() == 2);
+  check_contains(fails_with(errc::variable_not_found, counting.global<int>("countr")),
+                 {"\"counter\""});
+  fails_with(errc::signature_mismatch, counting.global<double>("counter"));
+}
+
+TEST_CASE("late code never gets a second copy of a mutable variable") {
+  const simulated_machine machine;
+  kernel("count_up");
+  check_contains(fails_with(errc::duplicate_variable, cc::select(shared_state, "late_counter<2>")),
+                 {"\"counter\"", "INSTANTIATE"});
+
+  simulated_machine::restart();
+  kernel("print_a");
+  const auto late = must(cc::select(shared_state, "late_counter<2>"));
+  CHECK(simulated_variable(kernel("read_counter").native_handle(), "counter") ==
+        simulated_variable(late.native_handle(), "counter"));
+}
+
+TEST_CASE("the first success pins the target") {
+  const simulated_machine machine("gpus=86");
+  CHECK(kernel("print_a").target().sm == 80);
+  CHECK(must(cc::select(shared_state, "late_reader<0>")).target().sm == 80);
+
+  const auto ptx = [](int sm, const char* name) {
+    return cat(".version 7.0\n.target sm_", sm, "\n.entry ", name, "()\n{\n}\n");
+  };
+  const cc::bundle uneven = must(cc::bundle::from_images({ptx(80, "a"), ptx(75, "b")}));
+  must(cc::select(uneven, "a"));
+  check_contains(fails_with(errc::no_compatible_code, cc::select(uneven, "b")),
+                 {"already selected"});
+}
+
+TEST_CASE("a warm-up loads every part in the caller's context") {
+  const simulated_machine machine("gpus=120");
+  void* own = nullptr;
+  REQUIRE(cuInit(0) + cuCtxCreate_v2(&own, 0, 0) == 0);
+  cc::warm_up warming(shared_state);
+  const auto meanwhile = kernel("print_a");
+  const cc::module loaded = must(warming.get());
+  CHECK(warming.ready());
+  CHECK(warming.progress().done == warming.progress().total);
+  CHECK(simulated_count("loads") == warming.progress().total);
+  CHECK(must(loaded.kernel("print_a")).native_handle() == meanwhile.native_handle());
+  CHECK(simulated_count("contexts") == 1);
+}
+
+TEST_CASE("a cancelled warm-up stops, and keeps nothing") {
+  const simulated_machine machine("gpus=120");
+  static std::atomic<cc::warm_up*> running;
+  running = nullptr;
+  simulated_on_jit([] {
+    while (running == nullptr) std::this_thread::yield();
+    running.load()->cancel();
+  });
+  const scoped_environment force("CUDACOMPAT_FORCE", "ptx");
+  cc::warm_up warming(shared_state);
+  running = &warming;
+  fails_with(errc::cancelled, warming.get());
+  CHECK(simulated_count("modules") == 0);
+  simulated_on_jit(nullptr);
+  must(cc::select(shared_state));
+}
+
+}  // namespace test

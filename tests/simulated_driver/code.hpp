@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace simulated {
+
+/// A cubin or PTX, as the simulated driver understands it.
+struct code {
+  bool is_ptx = false;
+  int sm = 0;
+  char suffix = 0;
+  int isa = 0;      ///< 74 for 7.4.
+  int toolkit = 0;  ///< 129 for 12.9.
+  int needs_isa = 0;
+  bool is_opaque = false;  ///< A compressed entry of a fatbin, which is taken to have every kernel.
+  std::set<std::string> kernels;
+  std::map<std::string, std::vector<char>> variables;
+
+  std::string target() const;
+};
+
+/// Reads an image as the driver does, with no size, and returns the CUresult of loading it.
+int accept(const void* image, int driver, int gpu, code& loaded);
+
+}  // namespace simulated

@@ -1,0 +1,187 @@
+#include <cstring>
+#include <sstream>
+
+#include "control.hpp"
+#include "state.hpp"
+
+namespace {
+
+using simulated::context;
+using simulated::function;
+using simulated::library;
+using simulated::state;
+
+simulated::module& live_module(const void* handle) {
+  for (context& home : state().contexts) {
+    for (simulated::module& each : home.modules) {
+      if (&each == handle) return each;
+    }
+  }
+  simulated::crash("a module that is not loaded was used");
+}
+
+function& live_function(const void* handle) {
+  for (context& home : state().contexts) {
+    for (simulated::module& module : home.modules) {
+      for (auto& each : module.functions) {
+        if (&each.second == handle) return each.second;
+      }
+    }
+  }
+  simulated::crash("a function that is not loaded was used");
+}
+
+void unload(const simulated::module& ended) {
+  ended.home->modules.remove_if([&](const simulated::module& each) { return &each == &ended; });
+}
+
+int load(void** handle, const void* image) {
+  context* home = nullptr;
+  if (const int status = simulated::current(home)) return status;
+  simulated::code loaded;
+  const int status = simulated::accept(image, state().version, state().gpus[home->device], loaded);
+  if (void (*hook)() = simulated::jit_hook; hook != nullptr && loaded.is_ptx) {
+    simulated::lock().unlock();
+    hook();
+    simulated::lock().lock();
+  }
+  ++state().counts["loads"];
+  if (loaded.is_ptx && state().number("jit") != 0) return state().number("jit");
+  if (status != 0) return status;
+  if (state().settings.count("refuse") != 0 && state().settings["refuse"] == loaded.target())
+    return 200;
+  *handle = &home->modules.emplace_back(simulated::module{home, std::move(loaded)});
+  return 0;
+}
+
+/// CUlaunchConfig.
+struct launch_config {
+  unsigned grid[3], block[3], shared;
+  void* stream;
+  struct attribute {
+    int id;
+    alignas(8) unsigned value[16];
+  } * attributes;
+  unsigned attribute_count;
+};
+
+int launch(const void* handle, const launch_config& config, const char* manner) {
+  context* home = nullptr;
+  const function& kernel = live_function(handle);
+  if (const int status = simulated::current(home)) return status;
+  if (kernel.home->home != home) return 400;
+  if (config.grid[0] == 0 || config.grid[0] > 0x7FFFFFFF || config.block[0] > 1024 ||
+      config.shared > static_cast<unsigned>(kernel.shared_limit)) {
+    return 1;
+  }
+  std::ostringstream text;
+  text << kernel.name << ' ' << kernel.home->loaded.target() << " grid=" << config.grid[0] << ','
+       << config.grid[1] << ',' << config.grid[2] << " block=" << config.block[0] << ','
+       << config.block[1] << ',' << config.block[2] << " shared=" << config.shared
+       << " stream=" << reinterpret_cast<std::uintptr_t>(config.stream) << manner;
+  for (unsigned i = 0; i < config.attribute_count; ++i) {
+    const auto& attribute = config.attributes[i];
+    text << (attribute.id == 4   ? " cluster=" + std::to_string(attribute.value[0])
+             : attribute.id == 2 ? " cooperative"
+                                 : " ?");
+  }
+  state().last_launch = text.str();
+  ++state().counts["launches"];
+  return 0;
+}
+
+}  // namespace
+
+ENTRY_POINT(cuModuleLoadDataEx,
+            (void** module, const void* image, unsigned count, int* options, void** values),
+            (module, image, count, options, values)) {
+  const int status = load(module, image);
+  for (unsigned i = 0; i < count; ++i) {
+    constexpr char log[] = "ptxas error : simulated";
+    if (status == 218 && options[i] == 5) std::memcpy(values[i], log, sizeof log);
+  }
+  return status;
+}
+
+ENTRY_POINT(cuModuleUnload, (void* module), (module)) {
+  unload(live_module(module));
+  return 0;
+}
+
+LATER_ENTRY_POINT(cuModuleGetLoadingMode, 11070, (int* mode), (mode)) {
+  *mode = state().number("eager") != 0 ? 1 : 2;
+  return 0;
+}
+
+LATER_ENTRY_POINT(cuLibraryLoadData, 12000, (void** handle, const void* ptx), (handle, ptx)) {
+  *handle = &state().libraries.emplace_back(library{static_cast<const char*>(ptx)});
+  return 0;
+}
+
+LATER_ENTRY_POINT(cuLibraryGetModule, 12000, (void** module, library* from), (module, from)) {
+  const int status = load(module, from->image.c_str());
+  if (status == 0) from->by_context[live_module(*module).home->id] = &live_module(*module);
+  return status;
+}
+
+LATER_ENTRY_POINT(cuLibraryUnload, 12000, (library * ended), (ended)) {
+  for (const auto& each : ended->by_context) unload(*each.second);
+  state().libraries.remove_if([&](const library& each) { return &each == ended; });
+  return 0;
+}
+
+ENTRY_POINT(cuModuleGetFunction, (void** found, void* handle, const char* name),
+            (found, handle, name)) {
+  simulated::module& module = live_module(handle);
+  if (!module.loaded.is_opaque && module.loaded.kernels.count(name) == 0) return 500;
+  *found = &module.functions.emplace(name, function{&module, name}).first->second;
+  return 0;
+}
+
+ENTRY_POINT(cuModuleGetGlobal_v2,
+            (void** address, std::size_t* size, void* handle, const char* name),
+            (address, size, handle, name)) {
+  auto& variables = live_module(handle).loaded.variables;
+  if (variables.count(name) == 0) return 500;
+  *address = variables[name].data();
+  *size = variables[name].size();
+  return 0;
+}
+
+ENTRY_POINT(cuFuncGetAttribute, (int* value, int attribute, void* handle),
+            (value, attribute, handle)) {
+  *value = attribute == 8 ? live_function(handle).shared_limit : 0;
+  return 0;
+}
+
+LATER_ENTRY_POINT(cuFuncSetAttribute, 9000, (void* handle, int attribute, int value),
+                  (handle, attribute, value)) {
+  if (attribute == 8) live_function(handle).shared_limit = value;
+  return 0;
+}
+
+ENTRY_POINT(cuLaunchKernel,
+            (void* handle, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by,
+             unsigned bz, unsigned shared, void* stream, void** arguments, void** extra),
+            (handle, gx, gy, gz, bx, by, bz, shared, stream, arguments, extra)) {
+  if (arguments != nullptr && extra != nullptr) return 1;
+  return launch(handle, {{gx, gy, gz}, {bx, by, bz}, shared, stream, nullptr, 0}, "");
+}
+
+LATER_ENTRY_POINT(cuLaunchCooperativeKernel, 9000,
+                  (void* handle, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by,
+                   unsigned bz, unsigned shared, void* stream),
+                  (handle, gx, gy, gz, bx, by, bz, shared, stream)) {
+  return launch(handle, {{gx, gy, gz}, {bx, by, bz}, shared, stream, nullptr, 0}, " cooperative");
+}
+
+LATER_ENTRY_POINT(cuLaunchKernelEx, 11080, (const launch_config* config, void* handle),
+                  (config, handle)) {
+  return launch(handle, *config, "");
+}
+
+void* simulated_variable(void* function, const char* symbol) {
+  const std::lock_guard guard(simulated::lock());
+  auto& variables = live_function(function).home->loaded.variables;
+  return variables.count(symbol) != 0 ? variables[symbol].data() : nullptr;
+}
