@@ -83,20 +83,17 @@ class Workload:
     def driver(self, which: str, route: str) -> Case:
         """The bare calls on our own parts; or plain NVRTC on the whole source."""
         listed = re.findall(r"KERNEL\((.*)\)", (self.folder / f"{self.name}.inc").read_text())
-        parts = sorted(self.scratch.glob("*.ptx"))
-        found = [(p, s) for p in parts for s in re.findall(r"\.entry (\w+)", p.read_text())]
+        parts = sorted(self.scratch.glob("*.ptx" if route == "ptx" else "*.cubin"))
+        pattern = rb"\.entry (\w+)" if route == "ptx" else rb"\.text\.(\w+)"
+        found = [(p, s.decode()) for p in parts for s in re.findall(pattern, p.read_bytes())]
         names = subprocess.check_output(["c++filt", *(s for _, s in found)], text=True)
         by_name = dict(zip(re.sub(r"(?m)^void |\(.*", "", names).splitlines(), found, strict=True))
         wanted = [by_name[name] for name in (listed[:1] if which == "first" else listed)]
+        if route == "source":
+            wanted = [(self.folder / f"{self.name}.cu", symbol) for _, symbol in wanted]
 
-        def file_of(part: Path) -> str:
-            if route == "source":
-                return f"{self.folder}/{self.name}.cu"
-            cubin = re.sub(r"\.2([-.].*)compute(.*)ptx", r".1\1sm\2cubin", part.name)
-            return str(part.with_name(cubin) if route == "cubin" else part)
-
-        files = list(dict.fromkeys(file_of(part) for part, _ in wanted))
-        lines = "".join(f"{files.index(file_of(part))} {symbol}\n" for part, symbol in wanted)
+        files = list(dict.fromkeys(str(part) for part, _ in wanted))
+        lines = "".join(f"{files.index(str(part))} {symbol}\n" for part, symbol in wanted)
         return self.case([f"{self.folder}/start_driver", *files], {}, lines)
 
     def check_outputs(self, reference: Case) -> None:
@@ -133,7 +130,11 @@ def start_up(work: Workload, runs: int, cubins_only: bool) -> Iterator[Row]:
         case.run()
     repeat(first if is_small else first + every)
     yield row("4" if is_small else "5", "First kernel, cubin", first, warm)
-    if not is_small:
+    if is_small:
+        started = Case([first[0].command[0], "first", "started"], first[0].environment)
+        repeat([started])
+        yield Row("4", "The same, library started", work.name, started.seconds, first[1].seconds[warm], first[2].seconds[warm])
+    else:
         yield row("6", "All kernels, cubin", every, warm)
     yield same_code_row(work.name, "cubin", every[0], every[1])
 

@@ -1,4 +1,5 @@
-// start_cudacompat first|all. Nothing of cudacompat runs before the clock starts.
+// start_cudacompat first|all [started]. Nothing of cudacompat runs before the clock starts, unless
+// `started` has it make a buffer first, as the runtime always has.
 #include <cudacompat/cudacompat.hpp>
 
 #include "harness.hpp"
@@ -13,6 +14,7 @@ int main(int count, char** words) {
   const bool wants_first = count > 1 && words[1] == std::string("first");
 
   harness bench;
+  if (count > 2) cudacompat::device_buffer<float>::allocate(1).value();
   std::vector<CUfunction> functions;
   functions.reserve(names.size());
   const auto launch = [&](const cudacompat::kernel<signature>& kernel) {

@@ -41,6 +41,6 @@ endforeach()
 
 # Nearly all of the library runs once, where page faults cost more than instructions.
 set(runs_once ${library_sources})
-list(FILTER runs_once EXCLUDE REGEX "/(checksum|launch|ptx[a-z_]*)\\.cpp$")
+list(FILTER runs_once EXCLUDE REGEX "/(checksum|launch|ptx)\\.cpp$")
 set_source_files_properties(${runs_once} PROPERTIES COMPILE_OPTIONS
   "$<$<AND:$<NOT:$<CXX_COMPILER_ID:MSVC>>,$<CONFIG:Release,RelWithDebInfo>>:-Os>")

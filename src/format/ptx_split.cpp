@@ -12,11 +12,13 @@
 namespace cudacompat::format {
 namespace {
 
-// A larger piece makes the first kernel slower; a smaller one makes loading all of them slower,
-// since each module has a fixed cost. In between, a module is cut into enough for 16 cores.
-constexpr std::size_t min_piece_bytes = std::size_t{32} << 10;
-constexpr std::size_t max_piece_bytes = std::size_t{128} << 10;
-constexpr std::size_t wanted_pieces = 32;
+/// Between the two limits, a module is cut into enough pieces for 16 cores.
+std::size_t piece_bytes(std::size_t module_bytes, grain size) {
+  if (size == grain::kernel) return 0;
+  const std::size_t for_jit =
+      std::clamp(module_bytes / 32, std::size_t{32} << 10, std::size_t{128} << 10);
+  return size == grain::for_jit ? for_jit : std::clamp(module_bytes / 16, for_jit, 2 * for_jit);
+}
 
 constexpr std::size_t none = ~std::size_t{0};
 
@@ -157,8 +159,7 @@ ptx_piece piece_of(const std::vector<ptx_statement>& statements, std::vector<std
 std::vector<ptx_piece> split_ptx(std::string_view text, split_wishes wishes) {
   const std::vector<ptx_statement> statements = read_ptx_statements(text);
   const ptx_graph graph(statements);
-  const std::size_t budget =
-      wishes.finest ? 0 : std::clamp(text.size() / wanted_pieces, min_piece_bytes, max_piece_bytes);
+  const std::size_t budget = piece_bytes(text.size(), wishes.size);
 
   // A debug build's sections describe every function of the module.
   const std::string obstacle = is_debug_build(text) ? "debug information" : graph.not_understood;

@@ -15,9 +15,13 @@ struct ptx_piece {
   std::string held_by = {};  ///< What kept it from being smaller, if anything did.
 };
 
+/// A larger piece makes the first kernel slower. A smaller one makes loading all of them slower,
+/// since each module has a fixed cost; beside a JIT compile that cost is small.
+enum class grain { kernel, for_jit, for_cubins };
+
 struct split_wishes {
   std::string_view alone = {};  ///< A kernel to share its piece with nothing that it does not need.
-  bool finest = false;          ///< The same for every kernel.
+  grain size = grain::for_jit;
 };
 
 /// Splits a module so that no kernel can tell.

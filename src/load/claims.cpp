@@ -61,8 +61,8 @@ void load_claims(std::vector<part_claim>& claims, const context& home, progress*
   };
   std::sort(claims.begin(), claims.end(),
             [&](const part_claim& a, const part_claim& b) { return size(a) > size(b); });
-  // The driver loads cubins one at a time, so there a few threads only keep it supplied.
-  constexpr unsigned threads_for_cubins = 3;
+  // The driver loads cubins one at a time, so a second thread unpacks, and more only contend.
+  constexpr unsigned threads_for_cubins = 2;
   const program& first = *claims.front().from;
   const bool is_cubin = first.reader().describe(first.location.variant).kind == code_kind::cubin;
   parallel_for(

@@ -217,11 +217,17 @@ gpu_info describe_gpu(const driver& cuda, int device) {
   constexpr int minor_attribute = 76;
   int major = 0;
   int minor = 0;
-  char name[256] = {};
+
   cuda.check(cuda.device_attribute(&major, major_attribute, device), "describe the GPU");
   cuda.check(cuda.device_attribute(&minor, minor_attribute, device), "describe the GPU");
-  cuda.check(cuda.device_name(name, sizeof name - 1, device), "describe the GPU");
-  return {major * 10 + minor, device, name};
+  return {major * 10 + minor, device};
+}
+
+void name_gpu(gpu_info& gpu) {
+  char name[256] = {};
+  const driver* cuda = driver::if_ready();
+  if (cuda != nullptr && cuda->device_name(name, sizeof name - 1, gpu.ordinal) == status::success)
+    gpu.name = name;
 }
 
 }  // namespace load

@@ -93,6 +93,10 @@ class outside_capture {
 /// Makes the primary context of a device current.
 void activate_primary(const system::driver& cuda, int device);
 
+/// Without its name, which is slow to ask for and needed only in messages.
 gpu_info describe_gpu(const system::driver& cuda, int device);
+
+/// Leaves the name empty if the driver does not tell.
+void name_gpu(gpu_info& gpu);
 
 }  // namespace cudacompat::load

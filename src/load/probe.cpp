@@ -34,7 +34,8 @@ machine load::probe_gpus(const options& how) {
   }
   std::vector<gpu_info> gpus;
   gpus.reserve(static_cast<std::size_t>(count));
-  for (int ordinal = 0; ordinal < count; ++ordinal) gpus.push_back(describe_gpu(cuda, ordinal));
+  for (int ordinal = 0; ordinal < count; ++ordinal)
+    name_gpu(gpus.emplace_back(describe_gpu(cuda, ordinal)));
   machine host = describe_machine(cuda.version(), gpus[static_cast<std::size_t>(device)]);
   host.gpus = std::move(gpus);
   return host;

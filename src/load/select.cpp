@@ -27,6 +27,7 @@ report report_of(const code_ref& code) {
   const load::selection_record made = in->selection(code.selection);
   report log = *made.log;
   log.kernel = made.kernel;
+  load::name_gpu(log.machine.gpu);
   return log;
 }
 

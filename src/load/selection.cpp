@@ -69,6 +69,7 @@ class selection {
     if (auto any = try_plan(true)) return *any;
 
     log_->milliseconds = milliseconds_since(start_);
+    name_gpu(log_->machine.gpu);
     throw failure{no_code_error(wanted_, *log_, first_refusal_)};
   }
 

@@ -15,7 +15,8 @@ std::string kernel(const char* name, const char* body) {
 /// "a b|c": the kernels of each piece.
 std::string pieces(const std::string& module) {
   std::vector<std::string> groups;
-  for (const cc::format::ptx_piece& piece : cc::format::split_ptx(header + module, {{}, true})) {
+  for (const cc::format::ptx_piece& piece :
+       cc::format::split_ptx(header + module, {{}, cc::format::grain::kernel})) {
     std::vector<std::string> names;
     for (const cc::format::kernel_symbol& each : piece.symbols.kernels)
       names.push_back(each.symbol);

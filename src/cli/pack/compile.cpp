@@ -22,39 +22,43 @@ struct job {
   build cubin = {};
 };
 
-void compile(const project& work, job& task) {
-  const source_unit& source = work.sources[task.source];
-  const compiled_source made =
-      compile_to_ptx(work, source, *task.target->tools, task.target->target);
-  task.ptx = format::build_from_ptx(made.ptx);
-  task.ptx.code.toolkit = task.target->tools->version;
-  task.ptx.definitions = work.definitions;
-  for (part& piece : task.ptx.parts) {
+build split(const project& work, const job& task, const compiled_source& made, format::grain size) {
+  build pieces = format::build_from_ptx(made.ptx, {{}, size});
+  pieces.code.toolkit = task.target->tools->version;
+  pieces.definitions = work.definitions;
+  for (part& piece : pieces.parts) {
     piece.max_registers = work.max_registers;
     for (format::kernel_symbol& kernel : piece.symbols.kernels) {
       const auto [first, last] = made.instantiations.equal_range(kernel.symbol);
       for (auto each = first; each != last; ++each) kernel.aliases.push_back(each->second);
     }
     if (!piece.held_by.empty()) {
-      work.notes.warn(cat("cudacompat: note: in ", source.path.filename().u8string(), ", ",
+      work.notes.warn(cat("cudacompat: note: in ",
+                          work.sources[task.source].path.filename().u8string(), ", ",
                           count_of(piece.symbols.kernels.size(), "kernel"),
                           " load together because of ", piece.held_by, "."));
     }
   }
-  const architecture target = task.target->target;
-  task.cubin = {
-      {code_kind::cubin, target, task.ptx.code.toolkit, {}, target.sm}, {}, work.definitions};
-  if (task.target->cubin) task.cubin.parts.resize(task.ptx.parts.size());
+  return pieces;
+}
+
+/// Until they are assembled, the parts of the cubin hold their PTX.
+void compile(const project& work, job& task) {
+  const build_target& wanted = *task.target;
+  const compiled_source made =
+      compile_to_ptx(work, work.sources[task.source], *wanted.tools, wanted.target);
+  if (wanted.ptx) task.ptx = split(work, task, made, format::grain::for_jit);
+  if (wanted.cubin) task.cubin = split(work, task, made, format::grain::for_cubins);
+  task.cubin.code = {code_kind::cubin, wanted.target, wanted.tools->version, {}, wanted.target.sm};
 }
 
 /// The symbols stay those of the PTX, which also tell floats from integers.
-void assemble(const project& work, job& task, std::size_t index) {
-  const part& piece = task.ptx.parts[index];
+void assemble(const project& work, const job& task, part& piece) {
   std::string log;
-  task.cubin.parts[index] = {
-      about(in_quotes(work.sources[task.source].path.u8string()),
-            [&] { return task.target->tools->assemble(piece.bytes, task.target->target, log); }),
-      piece.symbols};
+  std::string cubin = about(in_quotes(work.sources[task.source].path.u8string()), [&] {
+    return task.target->tools->assemble(piece.bytes, task.target->target, log);
+  });
+  piece = {std::move(cubin), std::move(piece.symbols)};
   work.notes.warn(log);
 }
 
@@ -100,16 +104,16 @@ compiled_targets compile_targets(const project& work, const std::vector<build_ta
 
   compiled_targets done;
   done.kernels.resize(work.sources.size());
-  std::vector<std::pair<job*, std::size_t>> pieces;
+  std::vector<std::pair<job*, part*>> pieces;
   for (job& task : jobs) {
-    note_kernels(work, task.source, task.ptx, done.kernels);
-    for (std::size_t i = 0; i < task.cubin.parts.size(); ++i) pieces.emplace_back(&task, i);
+    note_kernels(work, task.source, task.target->ptx ? task.ptx : task.cubin, done.kernels);
+    for (part& piece : task.cubin.parts) pieces.emplace_back(&task, &piece);
   }
   std::stable_sort(pieces.begin(), pieces.end(), [](const auto& a, const auto& b) {
-    return a.first->ptx.parts[a.second].bytes.size() > b.first->ptx.parts[b.second].bytes.size();
+    return a.second->bytes.size() > b.second->bytes.size();
   });
   in_parallel("assembling", pieces.size(),
-              [&](std::size_t i) { assemble(work, *pieces[i].first, pieces[i].second); });
+              [&](std::size_t i) { assemble(work, *pieces[i].first, *pieces[i].second); });
 
   for (job& task : jobs) {
     if (task.target->cubin) done.builds.push_back(std::move(task.cubin));

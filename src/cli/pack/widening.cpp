@@ -40,7 +40,7 @@ void stamp(part& piece, const std::optional<isa_floor>& floor) {
 std::vector<part> widen_part(part piece, const std::vector<toolkit>& toolkits) {
   const std::optional<isa_floor> floor = find_isa_floor(piece.bytes, toolkits);
   if (floor && !floor->feature.empty() && piece.symbols.kernels.size() > 1) {
-    std::vector<part> singles = cut(piece, piece.bytes, {{}, true});
+    std::vector<part> singles = cut(piece, piece.bytes, {{}, format::grain::kernel});
     const auto lacks_feature = [&](const part& each) {
       return !each.symbols.kernels.empty() && !contains(each.bytes, floor->evidence);
     };
