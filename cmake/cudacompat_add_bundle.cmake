@@ -126,5 +126,25 @@ function(cudacompat_add_bundle target)
   get_target_property(type ${target} TYPE)
   if(type MATCHES "STATIC_LIBRARY|OBJECT_LIBRARY")
     set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES cudacompat::cudacompat)
+  elseif(arg_MIN_DRIVER)
+    # Deferred, so that it comes after a later cudacompat_widen().
+    cmake_language(EVAL CODE "cmake_language(DEFER CALL cudacompat_audit_linked
+                              [[${target}]] [[${arg_MIN_DRIVER}]] ${architectures})")
   endif()
+endfunction()
+
+# A bundle's promise is void if the rest of the target needs a newer driver, as the runtime may.
+function(cudacompat_audit_linked target min_driver)
+  cudacompat_host_program(program)
+  add_custom_command(TARGET ${target} POST_BUILD VERBATIM
+    COMMAND "${program}" audit $<TARGET_FILE:${target}> --skip-bundles --min-driver ${min_driver}
+            ${ARGN})
+endfunction()
+
+function(cudacompat_widen target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "TOOLKITS")
+  cudacompat_host_program(program)
+  cudacompat_toolkit_arguments(toolkits ${arg_TOOLKITS})
+  add_custom_command(TARGET ${target} POST_BUILD VERBATIM
+    COMMAND "${program}" widen $<TARGET_FILE:${target}> -o $<TARGET_FILE:${target}> ${toolkits})
 endfunction()

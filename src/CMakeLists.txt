@@ -18,6 +18,10 @@ target_link_libraries(cudacompat
   PUBLIC cudacompat::outcome
   PRIVATE cudacompat::zstd cudacompat::lz4 Threads::Threads ${CMAKE_DL_LIBS})
 
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  target_link_options(cudacompat INTERFACE "$<HOST_LINK:LINKER:--exclude-libs=libcudacompat.a>")
+endif()
+
 add_executable(cudacompat_program)
 add_executable(cudacompat::program ALIAS cudacompat_program)
 file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS cli/*.cpp)
@@ -36,7 +40,8 @@ foreach(target cudacompat cudacompat_program)
     CXX_STANDARD 17)
   # Errors travel as exceptions inside, whatever the app is built with.
   target_compile_options(${target} PRIVATE
-    "$<IF:$<CXX_COMPILER_ID:MSVC>,/EHsc;/utf-8,-fexceptions;-frtti;-ffunction-sections>")
+    "$<IF:$<CXX_COMPILER_ID:MSVC>,/EHsc;/utf-8,-fexceptions;-frtti;-ffunction-sections>"
+    $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)  # Unique symbols would keep a plug-in loaded.
 endforeach()
 
 # Nearly all of the library runs once, where page faults cost more than instructions.

@@ -50,26 +50,27 @@ class global {
   T* address() const noexcept { return static_cast<T*>(variable_.address); }
 
   /// Complete on return.
-  result<void> write(const T& value) const noexcept { return write(&value, 1); }
-  result<void> write(const T* values, std::size_t count, std::size_t first = 0) const noexcept {
+  CUDACOMPAT_LOCAL result<void> write(const T& value) const noexcept { return write(&value, 1); }
+  CUDACOMPAT_LOCAL result<void> write(const T* values, std::size_t count,
+                                      std::size_t first = 0) const noexcept {
     return detail::write_variable(variable_, values, {first, count, element_size}, nullptr);
   }
 
   /// In the order of `stream`, which may be capturing.
-  result<void> write(stream_ref stream, const T& value) const noexcept {
+  CUDACOMPAT_LOCAL result<void> write(stream_ref stream, const T& value) const noexcept {
     return write(stream, &value, 1);
   }
-  result<void> write(stream_ref stream, const T* values, std::size_t count,
-                     std::size_t first = 0) const noexcept {
+  CUDACOMPAT_LOCAL result<void> write(stream_ref stream, const T* values, std::size_t count,
+                                      std::size_t first = 0) const noexcept {
     return detail::write_variable(variable_, values, {first, count, element_size}, &stream);
   }
 
   /// Waits for the work that is already in `stream`.
-  result<void> read(T* values, std::size_t count, std::size_t first = 0,
-                    stream_ref stream = {}) const noexcept {
+  CUDACOMPAT_LOCAL result<void> read(T* values, std::size_t count, std::size_t first = 0,
+                                     stream_ref stream = {}) const noexcept {
     return detail::read_variable(variable_, values, {first, count, element_size}, stream);
   }
-  result<T> read(stream_ref stream = {}) const noexcept {
+  CUDACOMPAT_LOCAL result<T> read(stream_ref stream = {}) const noexcept {
     T value{};
     if (result<void> done = read(&value, 1, 0, stream); !done) return done.error();
     return BOOST_OUTCOME_V2_NAMESPACE::success(value);

@@ -26,7 +26,8 @@ class kernel<void> : public detail::loaded_code {
   using loaded_code::loaded_code;
 
   /// `arguments` points at each argument in turn, as for `cuLaunchKernel`.
-  result<void> launch(const launch_config& config, void** arguments) const noexcept {
+  CUDACOMPAT_LOCAL result<void> launch(const launch_config& config,
+                                       void** arguments) const noexcept {
     return detail::launch(loaded().code, config, arguments);
   }
 
@@ -42,7 +43,8 @@ class kernel<void(Parameters...)> : public kernel<void> {
   using kernel<void>::kernel;
 
   template <class... Arguments>
-  result<void> launch(const launch_config& config, Arguments&&... arguments) const noexcept {
+  CUDACOMPAT_LOCAL result<void> launch(const launch_config& config,
+                                       Arguments&&... arguments) const noexcept {
     constexpr bool fit = std::is_invocable_v<void (*)(Parameters...), Arguments...>;
     static_assert(fit, "cudacompat: these arguments do not fit the kernel's parameters");
     if constexpr (fit) {
@@ -53,7 +55,8 @@ class kernel<void(Parameters...)> : public kernel<void> {
   }
 
  private:
-  result<void> launch_converted(const launch_config& config, Parameters... values) const noexcept {
+  CUDACOMPAT_LOCAL result<void> launch_converted(const launch_config& config,
+                                                 Parameters... values) const noexcept {
     void* pointers[] = {static_cast<void*>(std::addressof(values))..., nullptr};
     return kernel<void>::launch(config, pointers);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cudacompat/detail/visibility.hpp>
 #include <cudacompat/result.hpp>
 #include <cudacompat/stream_ref.hpp>
 
@@ -29,13 +30,15 @@ result<void> synchronize(stream_ref stream) noexcept;
 
 /// Copies between host and device memory in any direction, in the order of `stream`.
 template <class T>
-result<void> copy_async(T* to, const T* from, std::size_t count, stream_ref stream) noexcept {
+CUDACOMPAT_LOCAL result<void> copy_async(T* to, const T* from, std::size_t count,
+                                         stream_ref stream) noexcept {
   return detail::copy(to, from, count * sizeof(T), stream, false);
 }
 
 /// Likewise, and waits for the copy.
 template <class T>
-result<void> copy(T* to, const T* from, std::size_t count, stream_ref stream = {}) noexcept {
+CUDACOMPAT_LOCAL result<void> copy(T* to, const T* from, std::size_t count,
+                                   stream_ref stream = {}) noexcept {
   return detail::copy(to, from, count * sizeof(T), stream, true);
 }
 
@@ -50,7 +53,7 @@ class device_buffer {
   device_buffer& operator=(device_buffer&&) noexcept = default;
 
   /// Not initialised.
-  static result<device_buffer> allocate(std::size_t count) noexcept {
+  CUDACOMPAT_LOCAL static result<device_buffer> allocate(std::size_t count) noexcept {
     result<std::shared_ptr<void>> memory = detail::allocate(count, sizeof(T));
     if (!memory) return memory.error();
     device_buffer made;
@@ -59,7 +62,8 @@ class device_buffer {
     return result<device_buffer>(std::move(made));
   }
 
-  static result<device_buffer> copy_of(const T* values, std::size_t count) noexcept {
+  CUDACOMPAT_LOCAL static result<device_buffer> copy_of(const T* values,
+                                                        std::size_t count) noexcept {
     result<device_buffer> made = allocate(count);
     if (!made) return made;
     if (result<void> done = made.value().write(values, count); !done) return done.error();
@@ -70,11 +74,13 @@ class device_buffer {
   std::size_t size() const noexcept { return memory_ ? size_ : 0; }
 
   /// Both wait for the work that is already in `stream`, and for the copy.
-  result<void> write(const T* values, std::size_t count, stream_ref stream = {}) const noexcept {
+  CUDACOMPAT_LOCAL result<void> write(const T* values, std::size_t count,
+                                      stream_ref stream = {}) const noexcept {
     if (count > size()) return detail::too_many_elements(count, size());
     return cudacompat::copy(data(), values, count, stream);
   }
-  result<void> read(T* values, std::size_t count, stream_ref stream = {}) const noexcept {
+  CUDACOMPAT_LOCAL result<void> read(T* values, std::size_t count,
+                                     stream_ref stream = {}) const noexcept {
     if (count > size()) return detail::too_many_elements(count, size());
     return cudacompat::copy(values, data(), count, stream);
   }

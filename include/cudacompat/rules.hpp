@@ -30,6 +30,11 @@ constexpr verdict cubin_on_gpu(architecture target, int sm) {
   return model_of(sm) != nullptr ? verdict::yes() : verdict::uncertain(reason::unknown_gpu);
 }
 
+/// The oldest driver for what a toolkit builds: from CUDA 11 on, any of the toolkit's major.
+constexpr cuda_version first_driver_for(cuda_version toolkit) {
+  return toolkit.major >= 11 ? cuda_version{toolkit.major, 0} : toolkit;
+}
+
 constexpr verdict cubin_on_driver(const image& cubin, cuda_version driver) {
   const cuda_version toolkit = cubin.toolkit;
   if (!toolkit.known()) return verdict::uncertain(reason::unknown_toolkit);
@@ -37,10 +42,7 @@ constexpr verdict cubin_on_driver(const image& cubin, cuda_version driver) {
   if (toolkit.major == 13 && driver.major == 12 && driver.minor >= 8) {
     return verdict::uncertain(reason::toolkit_newer_than_driver);
   }
-  // From CUDA 11 on, a driver takes the cubins of every toolkit of its own major.
-  if (driver.major >= 11 ? toolkit.major > driver.major : toolkit > driver) {
-    return verdict::no(reason::toolkit_newer_than_driver);
-  }
+  if (driver < first_driver_for(toolkit)) return verdict::no(reason::toolkit_newer_than_driver);
   if (cubin.target.features == feature_set::family && driver < cuda_version{12, 9}) {
     return verdict::uncertain(reason::family_cubin_on_old_driver);
   }
@@ -100,6 +102,29 @@ constexpr int closeness(const image& code) {
   int features = static_cast<int>(code.target.features);
   if (is_cubin && code.target.features == feature_set::family) features = -1;
   return group * 1000000 + code.target.sm * 10 + features;
+}
+
+/// Which of a fatbin's images the driver takes, and what comes of that: it makes no second try.
+struct driver_choice {
+  const image* picked = nullptr;  ///< Null if none fits the GPU.
+  cudacompat::verdict verdict = verdict::no(reason::other_architecture);
+};
+
+inline driver_choice choice_in_fatbin(const std::vector<image>& images, const machine& host) {
+  driver_choice best[2];  // Among those that surely fit the GPU, and among all that may.
+  for (const image& code : images) {
+    const answer fits = code.kind == code_kind::cubin ? cubin_on_gpu(code.target, host.gpu.sm).runs
+                        : code.kind == code_kind::ptx ? ptx_on_gpu(code.target, host.gpu.sm).runs
+                                                      : answer::no;
+    for (int doubt = static_cast<int>(fits); doubt < 2; ++doubt) {
+      if (best[doubt].picked == nullptr || closeness(code) > closeness(*best[doubt].picked))
+        best[doubt] = {&code, image_on(code, host)};
+    }
+  }
+  // Where it is unknown which of two the driver takes, it is enough that both would run.
+  const bool either_runs =
+      best[0].verdict.runs == answer::yes && best[1].verdict.runs != answer::no;
+  return either_runs ? best[0] : best[1];
 }
 
 }  // namespace cudacompat::rules

@@ -24,6 +24,7 @@ enum class reason : unsigned char {
   jit_disabled,
   compression_newer_than_driver,
   needs_linking,
+  passed_over,
 
   // Source against NVRTC.
   no_nvrtc,

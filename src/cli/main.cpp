@@ -1,9 +1,12 @@
 #include <CLI/CLI.hpp>
 
+#include "cli/audit/audit.hpp"
 #include "cli/cache.hpp"
 #include "cli/console.hpp"
+#include "cli/doctor/doctor.hpp"
 #include "cli/inspect.hpp"
 #include "cli/pack/arguments.hpp"
+#include "cli/widen.hpp"
 #include "common/failure.hpp"
 #include "system/subprocess.hpp"
 
@@ -25,9 +28,9 @@ std::pair<CLI::App*, Arguments*> add_command(CLI::App& app, action& chosen, cons
 }
 
 /// Each use takes one value, whole, so that "k<3, float>" and a following file stay what they are.
-void add_repeated(CLI::App* command, const char* name, std::vector<std::string>& values,
-                  const char* purpose) {
-  command->add_option(name, values, purpose)->allow_extra_args(false);
+CLI::Option* add_repeated(CLI::App* command, const char* name, std::vector<std::string>& values,
+                          const char* purpose) {
+  return command->add_option(name, values, purpose)->allow_extra_args(false);
 }
 
 void add_pack(CLI::App& app, action& chosen, const std::vector<std::string>& nvcc_options) {
@@ -67,6 +70,46 @@ void add_inspect(CLI::App& app, action& chosen) {
   command->add_option("--extract", to->extract_folder, "Write each cubin and PTX to this folder");
 }
 
+void add_audit(CLI::App& app, action& chosen) {
+  const auto [command, to] =
+      add_command(app, chosen, "audit", "Tell on which machines a file's GPU code runs", audit);
+  command->add_option("files", to->files, "Whatever inspect reads")->required();
+  auto* driver = command->add_option("--driver", to->driver,
+                                     "One machine: its driver, as 470, 551.61 or 11.4");
+  auto* gpu = command->add_option("--gpu", to->gpu, "Its GPU, as sm_86, 86 or 8.6");
+  add_repeated(command, "--nvrtc", to->nvrtc, "A version of NVRTC that it has")->needs(driver);
+  auto* machine =
+      command->add_option("--machine", to->machine_file, "The machine of a doctor --json report");
+  auto* gate = command->add_option("--min-driver", to->min_driver,
+                                   "A release gate: every driver from this one on");
+  add_repeated(command, "--architectures", to->architectures,
+               "Its GPUs; by default, those that the code targets")
+      ->needs(gate);
+  command->add_option("--since", to->since, "List the machines lost since this older build");
+  command->add_flag("--skip-bundles", to->skips_bundles,
+                    "Leave out bundles, whose promise pack has checked");
+  driver->needs(gpu)->excludes(machine)->excludes(gate);
+  gpu->needs(driver);
+  machine->excludes(gate);
+}
+
+void add_widen(CLI::App& app, action& chosen) {
+  const auto [command, to] = add_command(
+      app, chosen, "widen", "Lower the PTX in a built file to the version that it needs", widen);
+  command->add_option("file", to->file, "A program, library, object, archive, fatbin or PTX")
+      ->required();
+  command->add_option("-o,--output", to->output, "The file to write; it may be the input")
+      ->required();
+  add_repeated(command, "--toolkit", to->toolkits, "A CUDA toolkit whose ptxas checks the result");
+}
+
+void add_doctor(CLI::App& app, action& chosen) {
+  const auto [command, to] = add_command(
+      app, chosen, "doctor", "Describe this machine, and what is wrong with it", doctor);
+  command->add_option("--root", to->root,
+                      "Where /proc, /sys, /dev and /usr/local are, if not under /");
+}
+
 void add_cache(CLI::App& app, action& chosen) {
   const auto [command, to] =
       add_command(app, chosen, "cache", "Show or empty the cache of compiled source", cache);
@@ -87,6 +130,9 @@ int run(std::vector<std::string> words) {
   action chosen;
   add_pack(app, chosen, nvcc_options);
   add_inspect(app, chosen);
+  add_audit(app, chosen);
+  add_widen(app, chosen);
+  add_doctor(app, chosen);
   add_cache(app, chosen);
   try {
     std::reverse(words.begin(), words.end());

@@ -27,7 +27,7 @@ void add_import(file_contents& file, std::string_view symbol) {
   if (starts_with(symbol, "cu")) file.imports.push_back(symbol);
 }
 
-void add_elf(file_contents& file, std::string_view member, std::string_view bytes) {
+void add_elf(file_contents& file, std::string_view member, std::string_view bytes, depth wanted) {
   constexpr std::uint64_t needed_library = 1;
   constexpr std::uint16_t object_file = 1;
   constexpr int weak = 2;
@@ -42,6 +42,7 @@ void add_elf(file_contents& file, std::string_view member, std::string_view byte
                                          read_at<std::uint64_t>(contents, at + 8)));
     }
   }
+  if (wanted == depth::code_only) return;
   const bool is_object = elf.header().type == object_file;
   for (const auto& symbol :
        elf.symbols(is_object ? elf_section::symbols : elf_section::dynamic_symbols)) {
@@ -81,7 +82,7 @@ void add_archive(file_contents& file, std::string_view bytes) {
           std::min(static_cast<std::size_t>(take_number(name)), long_names.size()));
     }
     name = name.substr(0, name.find_first_of(std::string_view("/\n\0", 3)));
-    if (starts_with(member, elf_magic)) add_elf(file, name, member);
+    if (starts_with(member, elf_magic)) add_elf(file, name, member, depth::with_imports);
     if (is_pe(member)) add_pe(file, name, member);
   }
 }
@@ -93,7 +94,7 @@ bool is_known_file(std::string_view bytes) {
          is_fatbin(bytes) || is_bundle(bytes) || is_ptx(bytes);
 }
 
-file_contents read_contents(std::string_view bytes) {
+file_contents read_contents(std::string_view bytes, depth wanted) {
   file_contents file;
   const auto add_bare = [&](const image& code) {
     file.groups.push_back({{}, {{}, {{code, {}, bytes, bytes.size()}}}});
@@ -107,9 +108,8 @@ file_contents read_contents(std::string_view bytes) {
   } else if (is_ptx(bytes)) {
     add_bare(describe_ptx(bytes));
   } else {
-    file.is_host_code = true;
     if (starts_with(bytes, elf_magic)) {
-      add_elf(file, {}, bytes);
+      add_elf(file, {}, bytes, wanted);
     } else if (starts_with(bytes, archive_magic)) {
       add_archive(file, bytes);
     } else if (is_pe(bytes)) {

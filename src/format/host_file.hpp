@@ -21,15 +21,16 @@ struct file_contents {
   std::vector<std::string_view> libraries;       ///< That it needs in order to start.
   std::vector<std::string_view> imports;         ///< Undefined symbols that start with "cu".
   std::vector<std::string_view> read_only_data;  ///< Where bundles may be.
-  bool is_host_code = false;
 };
 
 /// Whether `read_contents` knows this kind of file.
 bool is_known_file(std::string_view bytes);
 
+enum class depth { code_only, with_imports };
+
 /// An ELF or PE program, library or object; an archive; a fatbin, cubin, PTX or bundle.
 /// Nothing is decompressed.
-file_contents read_contents(std::string_view bytes);
+file_contents read_contents(std::string_view bytes, depth wanted = depth::with_imports);
 
 /// The bundle that the file is, or those that it embeds.
 std::vector<std::string_view> bundles_in(const file_contents& file);

@@ -7,7 +7,7 @@
 
 namespace cudacompat::format {
 
-/// Cuts PTX into words (with their dots: "ld.global.f32"), strings and single characters.
+/// Cuts PTX into words (with their dots: "ld.shared::cta.f32"), strings and single characters.
 class ptx_lexer {
  public:
   explicit ptx_lexer(std::string_view text) : text_(text) {}
@@ -21,7 +21,11 @@ class ptx_lexer {
     if (first == '"') {
       skip_past("\"");
     } else if (continues_word(first)) {
-      while (at_ < text_.size() && continues_word(text_[at_])) ++at_;
+      while (at_ < text_.size()) {
+        const bool is_scope = text_[at_] == ':' && starts_with(text_.substr(at_), "::");
+        if (!is_scope && !continues_word(text_[at_])) break;
+        at_ += is_scope ? 2 : 1;
+      }
     }
     return text_.substr(begin, at_ - begin);
   }

@@ -2,7 +2,7 @@
 
 #include <cstdio>
 
-#include "common/text.hpp"
+#include "common/failure.hpp"
 #include "load/settings.hpp"
 #include "system/process.hpp"
 
@@ -31,5 +31,11 @@ class logger {
   std::string_view bundle_;
   bool prints_;
 };
+
+inline void log_failure(const options& how, const error& failed) noexcept {
+  static_cast<void>(guarded([&] {
+    logger(detail::options_access::settings_of(how), "")([&] { return failed.message(); });
+  }));
+}
 
 }  // namespace cudacompat::load

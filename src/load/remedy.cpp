@@ -73,11 +73,8 @@ std::string ruled_out_sentence(const report& log) {
                      "this GPU.")
                : cat("CUDACOMPAT_FORCE=", forced, " rules out the ", fits, "; unset it.");
   }
-  if (find_with(log, reason::jit_disabled) != nullptr) {
-    return cat("The ", fits,
-               " is PTX, and CUDA_DISABLE_PTX_JIT or CUDA_DISABLE_JIT forbids compiling it; unset "
-               "that variable.");
-  }
+  if (find_with(log, reason::jit_disabled) != nullptr)
+    return jit_disabled_sentence(log.machine.gpu);
   if (find_with(log, reason::other_target_pinned) != nullptr) {
     return "The kernel was not built for the target of those already selected from this bundle; "
            "select it first, or in a private instance.";
@@ -127,6 +124,12 @@ std::string unbuilt_sentence(const request& wanted, const report& log) {
 std::string gpu_name(const gpu_info& gpu) {
   return gpu.name.empty() ? cat("an sm_", gpu.sm, " GPU")
                           : cat("the ", printable(gpu.name), " (sm_", gpu.sm, ")");
+}
+
+std::string jit_disabled_sentence(const gpu_info& gpu) {
+  return cat("The code for ", gpu_name(gpu),
+             " is PTX, which CUDA_DISABLE_PTX_JIT or CUDA_DISABLE_JIT forbids compiling; unset "
+             "that variable.");
 }
 
 std::string no_code_sentence(const machine& host,

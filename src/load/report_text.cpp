@@ -1,5 +1,5 @@
-#include <cudacompat/driver_table.hpp>
 #include <cudacompat/report.hpp>
+#include <cudacompat/rules.hpp>
 
 #include <cstdio>
 
@@ -18,11 +18,9 @@ std::string reason_text(const candidate& way, const machine& host) {
     case reason::tegra_needs_own_cubin: return "a Tegra GPU takes only cubins made for it";
     case reason::renamed_architecture: return "sm_101 and sm_110 are two names of one GPU";
     case reason::unknown_gpu: return cat("sm_", sm, " is newer than our tables");
-    case reason::toolkit_newer_than_driver: {
-      const cuda_version needed =
-          code.toolkit.major >= 11 ? cuda_version{code.toolkit.major, 0} : code.toolkit;
-      return cat("a cubin from CUDA ", code.toolkit, " needs driver ", release_of(needed).branch);
-    }
+    case reason::toolkit_newer_than_driver:
+      return cat("a cubin from CUDA ", code.toolkit, " needs driver ",
+                 release_of(rules::first_driver_for(code.toolkit)).branch);
     case reason::unknown_toolkit: return "it does not say which toolkit made it";
     case reason::family_cubin_on_old_driver: return "family targets came with driver 575";
     case reason::isa_newer_than_driver:
@@ -33,6 +31,7 @@ std::string reason_text(const candidate& way, const machine& host) {
     case reason::jit_disabled: return "CUDA_DISABLE_PTX_JIT forbids compiling PTX";
     case reason::compression_newer_than_driver: return "zstd compression needs driver 550";
     case reason::needs_linking: return "LTO-IR runs only after linking";
+    case reason::passed_over: return "the driver picks another image, and tries only that";
     case reason::no_nvrtc: return "no NVRTC was found, or none was needed";
     case reason::nvrtc_unusable:
       return cat("the NVRTC at ", way.nvrtc, " is unusable: ", way.detail);
@@ -82,7 +81,8 @@ std::string explain(const candidate& way, const machine& host) {
   switch (way.outcome) {
     case outcome::refused: return way.detail;
     case outcome::failed_self_test: return "it failed the program's self-test";
-    case outcome::chosen: return "it is the best that loaded";
+    case outcome::chosen:
+      return way.milliseconds > 0 ? "it is the best that loaded" : reason_text(way, host);
     default:
       return way.verdict.runs == answer::yes && !way.serves_all
                  ? "it fits, but serves only some kernels"
@@ -101,9 +101,8 @@ std::string report::text() const {
                  milliseconds > 0 ? ", " + duration(milliseconds) : "", '\n');
   }
   for (const candidate& way : candidates) {
-    lines += cat(
-        "  ", mark(way), way, ": ", explain(way, machine),
-        way.outcome != outcome::not_tried ? cat(" [", duration(way.milliseconds), "]") : "", '\n');
+    lines += cat("  ", mark(way), way, ": ", explain(way, machine),
+                 way.milliseconds > 0 ? cat(" [", duration(way.milliseconds), "]") : "", '\n');
   }
   return printable(error.empty() ? lines : cat(lines, error, '\n'));
 }

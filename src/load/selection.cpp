@@ -240,12 +240,7 @@ result<detail::handle> select_now(const bundle& code, const order& wanted,
                                   const options& how) noexcept {
   result<detail::handle> selected =
       guarded([&] { return select_in(instance_for(code, how), wanted, how); });
-  if (!selected) {
-    static_cast<void>(guarded([&] {
-      logger(detail::options_access::settings_of(how),
-             "")([&] { return selected.error().message(); });
-    }));
-  }
+  if (!selected) log_failure(how, selected.error());
   return selected;
 }
 

@@ -117,7 +117,7 @@ std::vector<fs::path> nvrtc_libraries_in(const fs::path& folder) {
   return found;
 }
 
-std::vector<fs::path> usual_toolkit_folders() {
+std::vector<fs::path> usual_toolkit_folders(const fs::path& root) {
   std::vector<fs::path> folders;
   for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"}) {
     append(folders, absolute_folders_in(variable));
@@ -127,8 +127,8 @@ std::vector<fs::path> usual_toolkit_folders() {
       append(folders, children_named(programs / "NVIDIA GPU Computing Toolkit" / "CUDA", "v"));
     }
   } else {
-    append(folders, children_named("/usr/local", "cuda"));
-    append(folders, children_named("/opt", "cuda"));
+    append(folders, children_named(root / "usr" / "local", "cuda"));
+    append(folders, children_named(root / "opt", "cuda"));
   }
   return folders;
 }

@@ -17,6 +17,9 @@ std::string environment(const char* name);
 /// Empty if it cannot be told.
 std::filesystem::path executable_path();
 
+/// A path that opens the running program, even if its file has been replaced.
+std::filesystem::path executable_file();
+
 /// The cores that this process may use, by its affinity and its container's quota.
 unsigned usable_cores();
 

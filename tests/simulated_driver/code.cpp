@@ -20,7 +20,7 @@ bool has(const std::string& text, const std::string& piece) {
 }
 
 int newest_isa(int driver) {
-  static const std::map<int, int> by_driver = {
+  const std::map<int, int> by_driver = {
       {7000, 42},  {7050, 43},  {8000, 50},  {9000, 60},  {9010, 61},  {9020, 62}, {10000, 63},
       {10010, 64}, {10020, 65}, {12060, 85}, {12070, 86}, {12080, 87}, {12090, 88}};
   const auto listed = by_driver.find(driver);

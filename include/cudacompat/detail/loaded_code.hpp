@@ -16,11 +16,11 @@ class loaded_code {
   architecture target() const noexcept { return handle_.code.target; }
 
   /// How it was chosen. Empty once its context is gone.
-  cudacompat::report report() const { return report_of(handle_.code); }
+  CUDACOMPAT_LOCAL cudacompat::report report() const { return report_of(handle_.code); }
 
   /// Where two sources have a variable of this name, a kernel finds the one of its own source.
   template <class T>
-  result<cudacompat::global<T>> global(std::string_view name) const noexcept {
+  CUDACOMPAT_LOCAL result<cudacompat::global<T>> global(std::string_view name) const noexcept {
     // NOLINTNEXTLINE(bugprone-sizeof-expression)
     result<variable_ref> found = find_variable(handle_, name, sizeof(T));
     if (!found) return found.error();

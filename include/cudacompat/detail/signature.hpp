@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cudacompat/detail/hash.hpp>
+#include <cudacompat/detail/visibility.hpp>
 
 #include <cstddef>
 #include <type_traits>
@@ -43,7 +44,7 @@ constexpr signature make_signature(const parameter* parameters, std::size_t coun
 }
 
 template <class F>
-struct signature_of {
+struct CUDACOMPAT_LOCAL signature_of {
   static_assert(sizeof(F*) == 0, "cudacompat: write the kernel's type as void(parameters...)");
 };
 
@@ -53,7 +54,7 @@ struct signature_of<void> {
 };
 
 template <class... Parameters>
-struct signature_of<void(Parameters...)> {
+struct CUDACOMPAT_LOCAL signature_of<void(Parameters...)> {
   static constexpr parameter list[] = {parameter_of<Parameters>()..., {}};
   static constexpr signature get() { return make_signature(list, sizeof...(Parameters)); }
 };

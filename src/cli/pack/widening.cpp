@@ -42,7 +42,9 @@ std::vector<part> widen_part(part piece, const std::vector<toolkit>& toolkits) {
   if (floor && !floor->feature.empty() && piece.symbols.kernels.size() > 1) {
     std::vector<part> singles = cut(piece, piece.bytes, {{}, format::grain::kernel});
     const auto lacks_feature = [&](const part& each) {
-      return !each.symbols.kernels.empty() && !contains(each.bytes, floor->evidence);
+      const bool is_instruction = !floor->evidence.empty() && is_word(floor->evidence.front());
+      return !each.symbols.kernels.empty() &&
+             !(is_instruction && contains(each.bytes, floor->evidence));
     };
     if (singles.size() > 1 && std::any_of(singles.begin(), singles.end(), lacks_feature)) {
       for (part& single : singles) stamp(single, find_isa_floor(single.bytes, toolkits));

@@ -109,12 +109,13 @@ std::optional<std::string> toolkit::check(std::string_view ptx, architecture tar
   return done.status == 0 ? std::nullopt : std::optional(std::move(done.output));
 }
 
-std::vector<fs::path> find_nvccs() {
-  std::vector<fs::path> places = system::absolute_folders_in("CUDACXX");
+std::vector<fs::path> find_programs(const char* name, const fs::path& root) {
+  const std::string file = cat(name, system::is_windows ? ".exe" : "");
+  std::vector<fs::path> places;
   for (const fs::path& folder : system::absolute_folders_in("PATH"))
-    places.push_back(folder / nvcc_name);
-  for (const fs::path& folder : system::usual_toolkit_folders())
-    places.push_back(folder / "bin" / nvcc_name);
+    places.push_back(folder / file);
+  for (const fs::path& folder : system::usual_toolkit_folders(root))
+    places.push_back(folder / "bin" / file);
 
   std::vector<fs::path> found;
   for (const fs::path& place : places) {
@@ -133,7 +134,8 @@ std::vector<toolkit> open_toolkits(const std::vector<std::string>& places,
   opened.reserve(places.size());
   for (const std::string& place : places) opened.emplace_back(fs::u8path(place), nvcc_options);
   if (places.empty()) {
-    const std::vector<fs::path> found = find_nvccs();
+    std::vector<fs::path> found = system::absolute_folders_in("CUDACXX");
+    if (found.empty()) found = find_programs("nvcc");
     if (!found.empty()) opened.emplace_back(found.front(), nvcc_options);
   }
   std::stable_sort(opened.begin(), opened.end(),

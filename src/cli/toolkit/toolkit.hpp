@@ -34,9 +34,9 @@ struct toolkit {
   std::vector<std::string> ptxas_options;
 };
 
-/// Each nvcc that CUDACXX, PATH or a usual toolkit folder has, as it was found, the preferred
-/// first.
-std::vector<std::filesystem::path> find_nvccs();
+/// Each copy of a toolkit's program on PATH or in a usual toolkit folder, as it was found.
+std::vector<std::filesystem::path> find_programs(const char* name,
+                                                 const std::filesystem::path& root = "/");
 
 /// The named toolkits, the newest first; with no names, the preferred one if there is any.
 std::vector<toolkit> open_toolkits(const std::vector<std::string>& places,

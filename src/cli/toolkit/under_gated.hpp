@@ -15,9 +15,9 @@ struct under_gated_feature {
 
 // tests/matrix/instructions.txt finds these, by running the ISA through the real old JITs.
 inline constexpr under_gated_feature under_gated_features[] = {
-    {"fence", ".acquire", {8, 6}},
-    {"fence", ".release", {8, 6}},
-    {"cvt", ".f32.bf16", {7, 8}},
+    {"fence", ".acquire", {8, 6}},  {"fence", ".release", {8, 6}}, {"cvt", ".f32.bf16", {7, 8}},
+    {"cvt", ".rm.bf16", {7, 8}},    {"cvt", ".rp.bf16", {7, 8}},   {"cvt", ".ftz.bf16", {7, 8}},
+    {"cp", ".shared::cta", {7, 8}},
 };
 
 }  // namespace cudacompat::cli

@@ -50,8 +50,10 @@ std::string environment(const char* name) {
 
 std::filesystem::path executable_path() {
   std::error_code ignored;
-  return std::filesystem::read_symlink("/proc/self/exe", ignored);
+  return std::filesystem::read_symlink(executable_file(), ignored);
 }
+
+std::filesystem::path executable_file() { return "/proc/self/exe"; }
 
 unsigned usable_cores() {
   cpu_set_t allowed;

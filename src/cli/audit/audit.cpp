@@ -1,0 +1,142 @@
+#include "cli/audit/audit.hpp"
+
+#include "cli/audit/findings.hpp"
+#include "cli/console.hpp"
+#include "cli/doctor/report_file.hpp"
+#include "cli/pack/targets.hpp"
+#include "common/spelling.hpp"
+
+namespace cudacompat::cli {
+namespace {
+
+std::vector<machine> every_driver_from(cuda_version oldest, const std::set<int>& gpus) {
+  std::vector<machine> machines;
+  for (const int sm : gpus) {
+    for (const driver_release& release : driver_table) {
+      // A GPU beyond the table can only come with a driver beyond it.
+      const bool exists = model_of(sm) != nullptr ? driver_supports(release.cuda, sm)
+                                                  : release.cuda == newest_release.cuda;
+      if (release.cuda >= oldest && exists) machines.push_back({release.cuda, {sm}});
+    }
+  }
+  return machines;
+}
+
+std::vector<machine> machines_to_judge(const audit_arguments& arguments, const subject& audited) {
+  if (!arguments.driver.empty()) {
+    machine host{parse_driver(arguments.driver), {parse_architecture(arguments.gpu).sm}};
+    for (const std::string& version : arguments.nvrtc)
+      host.nvrtc.push_back({parse_cuda_version(version)});
+    return {host};
+  }
+  if (!arguments.machine_file.empty()) return read_doctor_report(arguments.machine_file);
+
+  std::set<int> gpus;
+  if (arguments.min_driver.empty()) {
+    for (const gpu_model& model : gpu_table) gpus.insert(model.sm);
+    return every_driver_from({}, gpus);
+  }
+  for (const architecture target : listed_architectures(arguments.architectures))
+    gpus.insert(target.sm);
+  if (gpus.empty()) gpus = audited.targets();
+  std::vector<machine> machines = every_driver_from(parse_driver(arguments.min_driver), gpus);
+  if (machines.empty()) {
+    fail(errc::invalid_argument, "No driver from ", arguments.min_driver,
+         " on supports the GPUs to check; name them with --architectures.");
+  }
+  return machines;
+}
+
+judgement judge(const subject& audited, const machine& host, bool is_made_up) {
+  judgement verdict = audited.on(host);
+  const gpu_model* model = model_of(host.gpu.sm);
+  if (is_made_up && !is_tegra(host.gpu.sm) && !driver_supports(host.driver, host.gpu.sm)) {
+    verdict.runs = answer::no;
+    verdict.problems.insert(
+        verdict.problems.begin(),
+        {answer::no,
+         cat("the drivers for sm_", host.gpu.sm, " are ", release_of(model->first_toolkit).branch,
+             model->last_driver.known() ? cat(" to ", release_of(model->last_driver).branch)
+                                        : " and later"),
+         {},
+         {}});
+  }
+  return verdict;
+}
+
+void print_outcome(const std::vector<judged_machine>& shown, std::size_t asked,
+                   const audit_arguments& arguments) {
+  problem_list problems;
+  std::size_t troubled = 0;
+  for (const judged_machine& each : shown) troubled += problems.add(each) != ' ' ? 1 : 0;
+
+  const bool lists_machines = arguments.driver.empty() && arguments.machine_file.empty();
+  const styled file{join(arguments.files, " ") + ": ", colour::bold};
+  if (!arguments.since.empty()) {
+    print({file,
+           {cat(troubled == 0 ? "no machine" : count_of(troubled, "machine"), " lost since ",
+                arguments.since)}});
+  } else if (lists_machines) {
+    print(
+        {file,
+         {troubled == 0 ? "nothing needs a driver newer than " + arguments.min_driver
+                        : cat(troubled, " of ", count_of(asked, "pair"), " of GPU and driver from ",
+                              arguments.min_driver, " on are not served"),
+          troubled == 0 ? colour::green : colour::red}});
+  } else {
+    for (const auto& [host, verdict] : shown) {
+      print(
+          {{cat(host.gpu.name, host.gpu.name.empty() ? "" : ", ", "sm_", host.gpu.sm, ", driver ",
+                driver_name(host.driver), ": ")},
+           {verdict.runs == answer::yes ? cat("runs (", verdict.summary(), ")") : verdict.summary(),
+            verdict.runs == answer::yes  ? colour::green
+            : verdict.runs == answer::no ? colour::red
+                                         : colour::yellow},
+           {verdict.runs == answer::no || verdict.code.empty()
+                ? ""
+                : " with " + join(verdict.code, ", ")}});
+    }
+  }
+  problems.print(lists_machines);
+}
+
+}  // namespace
+
+int audit(const audit_arguments& arguments) {
+  const subject audited(arguments.files, arguments.skips_bundles);
+  if (arguments.driver.empty() && arguments.machine_file.empty() && arguments.min_driver.empty() &&
+      arguments.since.empty()) {
+    print_grid(audited, arguments.json);
+    return exit_status::yes;
+  }
+  std::optional<subject> older;
+  if (!arguments.since.empty())
+    older.emplace(std::vector{arguments.since}, arguments.skips_bundles);
+
+  const std::vector<machine> machines = machines_to_judge(arguments, audited);
+  std::vector<judged_machine> shown;
+  answer worst = answer::yes;
+  {
+    progress_line progress("judging", machines.size());
+    for (const machine& host : machines) {
+      progress.step();
+      judgement verdict = judge(audited, host, !arguments.driver.empty());
+      if (older && (verdict.runs == answer::yes || older->on(host).runs != answer::yes)) continue;
+      worst = std::max(worst, verdict.runs);
+      shown.push_back({host, std::move(verdict)});
+    }
+  }
+  if (arguments.json) {
+    load::json list = load::json::array();
+    for (const judged_machine& each : shown) list.push_back(to_json(each));
+    print_raw(load::dump(
+        {{"runs", load::name_of(worst)}, {older ? "lost" : "machines", std::move(list)}}));
+  } else {
+    print_outcome(shown, machines.size(), arguments);
+  }
+  return worst == answer::yes  ? exit_status::yes
+         : worst == answer::no ? exit_status::no
+                               : exit_status::uncertain;
+}
+
+}  // namespace cudacompat::cli

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace cudacompat::cli {
+
+struct audit_arguments {
+  std::vector<std::string> files;
+  std::string driver;
+  std::string gpu;
+  std::vector<std::string> nvrtc;
+  std::string machine_file;
+  std::string min_driver;
+  std::vector<std::string> architectures;
+  std::string since;
+  bool skips_bundles = false;
+  bool json = false;
+};
+
+int audit(const audit_arguments& arguments);
+
+}  // namespace cudacompat::cli

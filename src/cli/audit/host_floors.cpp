@@ -1,0 +1,52 @@
+#include "cli/audit/host_floors.hpp"
+
+#include <algorithm>
+#include <cudacompat/rules.hpp>
+
+#include "cli/audit/driver_symbols.hpp"
+#include "common/text.hpp"
+#include "format/linked_runtime.hpp"
+
+namespace cudacompat::cli {
+
+cuda_version first_driver_with(std::string_view symbol) {
+  if (ends_with(symbol, "_ptsz") || ends_with(symbol, "_ptds")) symbol.remove_suffix(5);
+  for (const driver_symbols& row : later_driver_symbols) {
+    if (starts_with(symbol, "cu") && contains(cat(' ', row.names), cat(' ', symbol.substr(2), ' ')))
+      return row.since;
+  }
+  return {};
+}
+
+std::vector<host_floor> host_floors(const format::file_contents& file) {
+  std::vector<host_floor> floors;
+  if (const cuda_version runtime = format::linked_runtime(file); runtime.known()) {
+    floors.push_back(
+        {rules::first_driver_for(runtime),
+         cat("the CUDA ", runtime.major >= 11 ? cat(runtime.major) : cat(runtime), " runtime"),
+         "link the runtime of an older toolkit, or none: a bundle needs none"});
+  }
+  for (const std::string_view library : file.libraries) {
+    const cuda_version toolkit = format::toolkit_of_library(library);
+    if (!toolkit.known() || format::is_runtime_library(library)) continue;
+    const auto* lowest =
+        std::find_if(std::begin(gpu_table), std::end(gpu_table),
+                     [&](const gpu_model& model) { return toolkit_builds(toolkit, {model.sm}); });
+    floors.push_back({rules::first_driver_for(toolkit), std::string(library),
+                      cat("link an older toolkit's version of ", library),
+                      lowest != std::end(gpu_table) ? lowest->sm : 0});
+  }
+  host_floor newest_import;
+  for (const std::string_view symbol : file.imports) {
+    if (const cuda_version since = first_driver_with(symbol); since > newest_import.driver) {
+      newest_import = {since, cat("the import of ", symbol),
+                       cat("look ", symbol, " up at run time, or compile against an older cuda.h")};
+    }
+  }
+  if (newest_import.driver.known()) floors.push_back(newest_import);
+  std::stable_sort(floors.begin(), floors.end(),
+                   [](const host_floor& a, const host_floor& b) { return a.driver > b.driver; });
+  return floors;
+}
+
+}  // namespace cudacompat::cli

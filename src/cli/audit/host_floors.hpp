@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cudacompat/version.hpp>
+#include <string>
+#include <vector>
+
+#include "format/host_file.hpp"
+
+namespace cudacompat::cli {
+
+/// Something on the host side that needs a driver of some age, whatever the kernels need.
+struct host_floor {
+  cuda_version driver;
+  std::string what;  ///< "the CUDA 13 runtime".
+  std::string remedy;
+  int lowest_sm = 0;  ///< For a library, the oldest GPU that it has code for.
+};
+
+/// From the runtime that is linked, the CUDA libraries and the driver's symbols; the highest first.
+std::vector<host_floor> host_floors(const format::file_contents& file);
+
+/// Not known for a symbol that every driver has, or that is not the driver's.
+cuda_version first_driver_with(std::string_view symbol);
+
+}  // namespace cudacompat::cli

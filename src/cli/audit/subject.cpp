@@ -1,0 +1,218 @@
+#include "cli/audit/subject.hpp"
+
+#include <algorithm>
+
+#include "cli/console.hpp"
+#include "load/probe.hpp"
+#include "load/workers.hpp"
+#include "system/driver.hpp"
+
+namespace cudacompat::cli {
+namespace {
+
+namespace status = system::status;
+
+constexpr int runtime_insufficient_driver = 35;
+
+void add(judgement& to, problem added) {
+  to.runs = std::max(to.runs, added.runs);
+  for (problem& known : to.problems) {
+    if (known.why != added.why || known.file != added.file) continue;
+    known.kernel_lists.insert(known.kernel_lists.end(), added.kernel_lists.begin(),
+                              added.kernel_lists.end());
+    return;
+  }
+  to.problems.push_back(std::move(added));
+}
+
+/// The lowest target of a generation, whose PTX serves all of it and all that is newer.
+int first_of_generation(int sm) {
+  return model_of(sm / 10 * 10) != nullptr && sm != 75 ? sm / 10 * 10 : sm;
+}
+
+std::string toolkit_note(int sm) {
+  const gpu_model* model = model_of(sm);
+  return model != nullptr && model->last_toolkit.known()
+             ? cat(", with CUDA ", model->last_toolkit, " or older")
+             : "";
+}
+
+/// Bare PTX goes straight to the JIT, which looks at its version first.
+int status_when_nothing_fits(const load::linked_fatbin& fatbin, cuda_version driver) {
+  const image& first = fatbin.images().front();
+  if (!fatbin.group->images.bytes.empty() || first.kind != code_kind::ptx)
+    return status::no_binary_for_gpu;
+  return rules::isa_on_driver(first.isa, driver).runs == answer::no
+             ? status::unsupported_ptx_version
+             : status::invalid_ptx;
+}
+
+problem nothing_fits(const load::linked_fatbin& fatbin, const machine& host) {
+  const std::vector<image>& images = fatbin.images();
+  const int sm = host.gpu.sm;
+  int lowest = images.front().target.sm;
+  for (const image& code : images) lowest = std::min(lowest, code.target.sm);
+  const int target = lowest <= sm ? lowest : first_of_generation(sm);
+
+  return {answer::no,
+          lowest <= sm ? "no cubin is for this GPU, and no PTX fits it"
+                       : "all its code is for newer GPUs",
+          cat("nvcc -gencode arch=compute_", target, ",code=compute_", target,
+              " (CMake: CUDA_ARCHITECTURES ", target, "-virtual)", toolkit_note(target)),
+          {},
+          {},
+          status_when_nothing_fits(fatbin, host.driver)};
+}
+
+problem fatbin_problem(const load::fatbin_finding& finding, const machine& host) {
+  const rules::driver_choice& choice = finding.choice;
+  if (choice.picked == nullptr) return nothing_fits(*finding.fatbin, host);
+  candidate way;
+  way.code = *choice.picked;
+  way.verdict = choice.verdict;
+  problem found{choice.verdict.runs, explain(way, host), {}, {}};
+  switch (choice.verdict.why) {
+    case reason::isa_newer_than_driver:
+      found.remedy = "cudacompat widen (CMake: cudacompat_widen), or an older toolkit";
+      found.driver_status = status::unsupported_ptx_version;
+      break;
+    case reason::compression_newer_than_driver:
+      found.remedy = "nvcc --compress-mode=speed";
+      found.driver_status = status::invalid_image;
+      break;
+    case reason::toolkit_newer_than_driver:
+      found.remedy =
+          "the driver never falls back from a cubin to PTX: ship only PTX (CUDA_ARCHITECTURES "
+          "NN-virtual), use an older toolkit, or use cudacompat_add_bundle";
+      found.driver_status = status::invalid_image;
+      break;
+    case reason::tegra_needs_own_cubin:
+      found.remedy = cat("nvcc -gencode arch=compute_", host.gpu.sm, ",code=sm_", host.gpu.sm);
+      break;
+    default: break;
+  }
+  if (found.runs != answer::no) found.driver_status = 0;
+  return found;
+}
+
+void judge_bundle(const format::bundle_reader& bundle, const std::string& file, const machine& host,
+                  judgement& to) {
+  const report planned = load::plan_report(bundle, std::nullopt, host);
+  if (planned.candidates.empty()) return;
+  const candidate& best = planned.candidates.front();
+  if (best.verdict.runs != answer::no) {
+    to.needs_jit |= best.route != route::cubin;
+    to.code.insert(to_string(best));
+  }
+  if (best.verdict.runs == answer::yes) return;
+
+  // What is said is about the code that came closest: that for this GPU, and PTX before a cubin.
+  const candidate* closest = nullptr;
+  for (const candidate& way : planned.candidates) {
+    const bool is_for_gpu =
+        way.verdict.why != reason::other_architecture && way.verdict.why != reason::no_nvrtc;
+    if (is_for_gpu &&
+        (closest == nullptr || (closest->verdict.runs == answer::no && way.route == route::ptx)))
+      closest = &way;
+  }
+  const std::string name = cat("bundle ", bundle.label(), ": ");
+  const int target = first_of_generation(host.gpu.sm);
+  if (closest == nullptr) {
+    add(to, {answer::no, name + "nothing in it was built for this GPU",
+             cat("ARCHITECTURES ", target, toolkit_note(target)), file});
+  } else {
+    add(to, {best.verdict.runs, name + explain(*closest, host),
+             "MIN_DRIVER, which adds PTX or names what prevents it", file});
+  }
+}
+
+}  // namespace
+
+std::set<std::string> problem::kernels() const {
+  std::set<std::string> all;
+  for (const std::set<std::string>* list : kernel_lists) all.insert(list->begin(), list->end());
+  return all;
+}
+
+const char* judgement::summary() const {
+  return runs == answer::no          ? "fails"
+         : runs == answer::uncertain ? "uncertain"
+         : needs_jit                 ? "JIT"
+                                     : "native";
+}
+
+subject::subject(const std::vector<std::string>& names, bool skips_bundles)
+    : inputs_(open_inputs(names)), skips_bundles_(skips_bundles) {
+  bool has_anything = skips_bundles;
+  for (const input_file& input : inputs_) {
+    examined_file& file = files_.emplace_back(
+        examined_file{&input, load::loadable_fatbins(input.contents), host_floors(input.contents)});
+    has_anything |= input.has_gpu_code() || !file.floors.empty();
+    progress_line progress(input.path.filename().u8string(), file.fatbins.size());
+    about(cat("Cannot read ", in_quotes(input.path.u8string())), [&] {
+      load::parallel_for(file.fatbins.size(), [&](std::size_t i) {
+        file.fatbins[i].images();
+        progress.step();
+      });
+    });
+  }
+  if (!has_anything)
+    fail(errc::invalid_argument, "There is no GPU code in ", in_quotes(join(names, ", ")),
+         ", and no use of CUDA.");
+}
+
+judgement subject::on(const machine& host) const {
+  judgement verdict;
+  for (const examined_file& file : files_) {
+    const std::string name = file.input->path.filename().u8string();
+    for (const host_floor& floor : file.floors) {
+      if (host.driver < floor.driver) {
+        add(verdict, {answer::no,
+                      cat(floor.what, " needs driver ", release_of(floor.driver).branch),
+                      floor.remedy,
+                      name,
+                      {},
+                      ends_with(floor.what, "runtime") ? runtime_insufficient_driver : 0});
+      } else if (host.gpu.sm < floor.lowest_sm) {
+        add(verdict,
+            {answer::no, cat(floor.what, " has no code for GPUs before sm_", floor.lowest_sm),
+             floor.remedy, name});
+      }
+    }
+    for (const load::fatbin_finding& finding : load::judge_fatbins(file.fatbins, host)) {
+      const image* picked = finding.choice.picked;
+      if (finding.choice.verdict.runs != answer::yes) {
+        problem found = fatbin_problem(finding, host);
+        found.file = name;
+        found.kernel_lists = {&finding.fatbin->kernels()};
+        add(verdict, std::move(found));
+      } else if (file.fatbins.size() > 64 || !finding.fatbin->kernels().empty()) {
+        verdict.needs_jit |= picked->kind == code_kind::ptx;
+        verdict.code.insert(cat(picked->kind, ' ', target_name(*picked)));
+      }
+    }
+    for (const auto& bundle : file.input->bundles) {
+      if (!skips_bundles_) judge_bundle(*bundle, name, host, verdict);
+    }
+  }
+  std::stable_sort(verdict.problems.begin(), verdict.problems.end(),
+                   [](const problem& a, const problem& b) { return a.runs > b.runs; });
+  return verdict;
+}
+
+std::set<int> subject::targets() const {
+  std::set<int> found;
+  for (const examined_file& file : files_) {
+    for (const load::linked_fatbin& fatbin : file.fatbins) {
+      for (const image& code : fatbin.images()) found.insert(code.target.sm);
+    }
+    for (const auto& bundle : file.input->bundles) {
+      for (std::uint32_t i = 0; i < bundle->variant_count(); ++i)
+        found.insert(bundle->describe(i).target.sm);
+    }
+  }
+  found.erase(0);
+  return found;
+}
+
+}  // namespace cudacompat::cli

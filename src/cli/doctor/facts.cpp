@@ -1,0 +1,177 @@
+#include "cli/doctor/facts.hpp"
+
+#include <algorithm>
+
+#include "cli/toolkit/toolkit.hpp"
+#include "common/failure.hpp"
+#include "common/spelling.hpp"
+#include "format/elf.hpp"
+#include "load/probe.hpp"
+#include "system/driver.hpp"
+#include "system/file.hpp"
+#include "system/nvrtc_search.hpp"
+#include "system/process.hpp"
+#include "system/subprocess.hpp"
+
+namespace cudacompat::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* settings_that_matter[] = {"CUDA_VISIBLE_DEVICES",
+                                                "CUDA_DEVICE_ORDER",
+                                                "CUDA_FORCE_PTX_JIT",
+                                                "CUDA_FORCE_JIT",
+                                                "CUDA_DISABLE_PTX_JIT",
+                                                "CUDA_DISABLE_JIT",
+                                                "CUDA_CACHE_DISABLE",
+                                                "CUDA_CACHE_MAXSIZE",
+                                                "CUDA_MODULE_LOADING",
+                                                "CUDA_HOME",
+                                                "CUDA_PATH",
+                                                "CUDACOMPAT_FORCE",
+                                                "CUDACOMPAT_CACHE",
+                                                "CUDACOMPAT_MAX_DRIVER",
+                                                "CUDACOMPAT_NVRTC",
+                                                "CUDACOMPAT_NVRTC_SEARCH"};
+
+std::string output_of(const fs::path& program, const std::vector<std::string>& arguments) {
+  const result<std::string> output =
+      guarded([&] { return system::run(program, arguments).output; });
+  return output ? output.value() : "";
+}
+
+/// The version that follows `label`, as in "release 12.9, V12.9.86".
+cuda_version version_after(std::string_view text, std::string_view label) {
+  const std::size_t at = text.find(label);
+  if (at == std::string_view::npos) return {};
+  text.remove_prefix(at + label.size());
+  const result<cuda_version> version = guarded(
+      [&] { return parse_cuda_version(text.substr(0, text.find_first_not_of("0123456789."))); });
+  return version ? version.value() : cuda_version{};
+}
+
+installed_toolkit examine_nvcc(const fs::path& nvcc) {
+  installed_toolkit found{nvcc, version_after(output_of(nvcc, {"--version"}), "release ")};
+  // Run as the user would run it: through a link, it misses its nvcc.profile.
+  const std::string steps = output_of(nvcc, {"--dryrun", "--ptx", "any.cu"});
+  constexpr std::string_view label = "NVVMIR_LIBRARY_DIR=";
+  if (const std::size_t at = steps.find(label); at != std::string::npos) {
+    std::string_view rest = std::string_view(steps).substr(at + label.size());
+    const std::vector<fs::path> files = system::list_folder(fs::u8path(trim(take_line(rest))));
+    found.finds_profile = true;
+    found.has_libdevice = std::any_of(
+        files.begin(), files.end(), [](const fs::path& file) { return file.extension() == ".bc"; });
+  }
+  return found;
+}
+
+/// Empty if the toolkit has none.
+fs::path library_in(const fs::path& toolkit, std::string_view name) {
+  for (const char* folder : {"lib64", "lib", "extras/CUPTI/lib64", "lib/x86_64-linux-gnu",
+                             "targets/x86_64-linux/lib", "bin"}) {
+    for (const fs::path& file : system::list_folder(toolkit / folder)) {
+      const std::string found = file.filename().u8string();
+      if ((starts_with(found, cat("lib", name)) && contains(found, ".so")) ||
+          (starts_with(found, name) && ends_with(found, ".dll"))) {
+        if (system::is_present(file)) return system::real_path(file);
+      }
+    }
+  }
+  return {};
+}
+
+fs::path toolkit_of(const fs::path& program) {
+  return system::real_path(program).parent_path().parent_path();
+}
+
+std::vector<installed_profiler> find_profilers(const fs::path& root,
+                                               const std::vector<installed_toolkit>& toolkits) {
+  std::vector<installed_profiler> found;
+  std::map<fs::path, cuda_version> folders;
+  for (const fs::path& folder : system::usual_toolkit_folders(root))
+    folders[system::real_path(folder)];
+  for (const installed_toolkit& each : toolkits) folders[toolkit_of(each.nvcc)] = each.version;
+
+  for (const fs::path& nvprof : find_programs("nvprof", root)) {
+    installed_profiler& added = found.emplace_back(installed_profiler{
+        nvprof, true, version_after(output_of(nvprof, {"--version"}), "Release version ")});
+    for (const char* library : {"cupti", "cuinj64"}) {
+      if (library_in(toolkit_of(nvprof), library).empty())
+        added.missing_libraries.push_back(cat("lib", library));
+    }
+  }
+  for (const auto& [folder, version] : folders) {
+    // From 10.2 on, its file is named after a year, and only its toolkit tells the version.
+    const fs::path cupti = library_in(folder, "cupti");
+    const auto is_same = [&](const installed_profiler& known) { return known.path == cupti; };
+    if (!cupti.empty() && std::none_of(found.begin(), found.end(), is_same)) {
+      found.push_back(
+          {cupti, false,
+           version.known() ? version : version_after(cupti.filename().u8string(), ".so.")});
+    }
+  }
+  return found;
+}
+
+/// The first word that looks like "580.65.06".
+std::string release_in(std::string_view text) {
+  for (const std::string_view word : split(text, " \t\n")) {
+    if (word.find('.') == 3 && word.find_first_not_of("0123456789.") == std::string_view::npos)
+      return std::string(word);
+  }
+  return {};
+}
+
+std::string first_driver_if_32_bit() {
+  for (const fs::path& folder : system::absolute_folders_in("LD_LIBRARY_PATH")) {
+    const std::string start = system::read_text_if_present(folder / "libcuda.so.1");
+    if (start.empty()) continue;
+    return starts_with(start, cat(format::elf_magic, '\1')) ? (folder / "libcuda.so.1").u8string()
+                                                            : "";
+  }
+  return {};
+}
+
+int count_gpus_on_bus(const fs::path& root) {
+  const std::vector<fs::path> devices = system::list_folder(root / "sys/bus/pci/devices");
+  return static_cast<int>(std::count_if(devices.begin(), devices.end(), [](const fs::path& device) {
+    return starts_with(system::read_text_if_present(device / "vendor"), "0x10de") &&
+           starts_with(system::read_text_if_present(device / "class"), "0x03");
+  }));
+}
+
+}  // namespace
+
+machine_facts::machine_facts(const fs::path& root) {
+  std::string problem;
+  if (const system::shared_library driver = system::shared_library::open_driver(problem)) {
+    const fs::path path = system::real_path(driver.path());
+    const std::string name = path.filename().u8string();
+    library = path.u8string();
+    library_release = release_in(name.substr(std::min(name.size(), sizeof "libcuda.so")));
+    // Windows and WSL keep it in the driver store.
+    has_jit_library = system::is_windows || contains(library, "/wsl/") ||
+                      system::is_present(path.parent_path() / "libnvidia-ptxjitcompiler.so.1") ||
+                      system::shared_library::open("libnvidia-ptxjitcompiler.so.1", problem);
+  }
+  static_cast<void>(guarded([&] { host.driver = system::driver::opened().version(); }));
+  if (result<machine> probed = guarded([] { return load::probe_gpus({}); })) {
+    host = std::move(probed.value());
+  } else {
+    start_error = probed.error();
+  }
+  host.nvrtc = system::find_nvrtc({});
+  module_release = release_in(system::read_text_if_present(root / "proc/driver/nvidia/version"));
+  shadowing_32_bit_library = first_driver_if_32_bit();
+  has_uvm_device = module_release.empty() || system::is_present(root / "dev/nvidia-uvm");
+  gpus_on_bus = count_gpus_on_bus(root);
+  for (const fs::path& nvcc : find_programs("nvcc", root)) toolkits.push_back(examine_nvcc(nvcc));
+  profilers = find_profilers(root, toolkits);
+  for (const char* name : settings_that_matter) {
+    if (std::string value = system::environment(name); !value.empty())
+      settings[name] = std::move(value);
+  }
+}
+
+}  // namespace cudacompat::cli

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "cli/doctor/diagnosis.hpp"
+#include "load/json.hpp"
+
+// The doctor's report, format 1. Later releases keep reading it.
+namespace cudacompat::cli {
+
+/// Safe to send to a vendor: no user or host name, and no GPU's serial.
+load::json write_doctor_report(const machine_facts& facts, const std::vector<finding>& findings,
+                               const std::filesystem::path& root);
+
+/// One machine for each GPU. Fails with `errc::no_compatible_code` if no driver could start there.
+std::vector<machine> read_doctor_report(const std::string& file);
+
+}  // namespace cudacompat::cli

@@ -1,0 +1,184 @@
+#include "cli/widen.hpp"
+
+#include <map>
+
+#include "cli/audit/host_floors.hpp"
+#include "cli/compress.hpp"
+#include "cli/console.hpp"
+#include "cli/input_files.hpp"
+#include "cli/toolkit/isa_floor.hpp"
+#include "format/ptx.hpp"
+#include "format/ptx_edit.hpp"
+#include "load/json.hpp"
+#include "load/linked_code.hpp"
+#include "load/workers.hpp"
+
+namespace cudacompat::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// One PTX entry, and what is to stand in its place.
+struct change {
+  const format::fatbin_entry* entry;
+  ptx_version isa = {};  ///< Not known if it stays as it is.
+  std::string note = {};
+  std::string header = {};
+  std::string payload = {};
+};
+
+/// Without the spaces and comments that only a person needs.
+std::string minified(std::string_view ptx) {
+  std::string text;
+  while (!ptx.empty()) {
+    const std::string_view line = trim(take_line(ptx));
+    if (!line.empty() && !starts_with(line, "//")) text.append(line).push_back('\n');
+  }
+  return text;
+}
+
+/// Nothing in the host file may move, so the new entry must fit the room of the old.
+bool fit_into_place(change& made, const std::string& ptx) {
+  const format::fatbin_entry& entry = *made.entry;
+  if (entry.header.empty()) {
+    made.payload = ptx;
+    return true;
+  }
+  format::fatbin_entry_header header{};
+  const std::size_t known = std::min(entry.header.size(), sizeof header);
+  std::memcpy(&header, entry.header.data(), known);
+  for (const effort how_hard : {effort::usual, effort::utmost}) {
+    const std::string text = (how_hard == effort::usual ? ptx : minified(ptx)) + '\0';
+    made.payload = compress(entry.code.codec, text, how_hard);
+    if (made.payload.size() > header.padded_size) continue;
+    if (entry.code.codec != compression::none) {
+      header.compressed_size = static_cast<std::uint32_t>(made.payload.size());
+      header.plain_size = text.size();
+    }
+    header.major = static_cast<std::uint16_t>(made.isa.major);
+    header.minor = static_cast<std::uint16_t>(made.isa.minor);
+    made.header = format::bytes_of(header).substr(0, known);
+    made.payload.resize(header.padded_size);
+    return true;
+  }
+  return false;
+}
+
+void lower(change& made, const std::vector<toolkit>& toolkits) {
+  const std::string original = format::clean_ptx(made.entry->unpack());
+  const std::string ptx = format::without_line_info(original);
+  const std::optional<isa_floor> floor = find_isa_floor(ptx, toolkits);
+  if (!floor) {
+    made.note = cat("left alone: ptxas ", toolkits.front().version, " cannot read it");
+    return;
+  }
+  const std::string held = floor->feature.empty() ? "" : "held by " + floor->feature;
+  made.isa = floor->isa;
+  if (floor->isa >= made.entry->code.isa || !fit_into_place(made, floor->apply_to(ptx))) {
+    made.note = floor->isa >= made.entry->code.isa
+                    ? cat("already as low as it can be", held.empty() ? "" : ", ", held)
+                    : "left alone: the result does not fit in its place";
+    made.isa = {};
+  } else {
+    made.note = cat(held, format::has_line_info(original)
+                              ? (held.empty() ? "line info removed" : ", line info removed")
+                              : "");
+  }
+}
+
+std::string rewritten(std::string_view file, const std::vector<change>& changes) {
+  std::string bytes(file);
+  const auto put = [&](std::string_view old, const std::string& with) {
+    bytes.replace(static_cast<std::size_t>(old.data() - file.data()), with.size(), with);
+  };
+  for (const change& each : changes) {
+    if (!each.isa.known()) continue;
+    if (each.entry->header.empty()) return each.payload;
+    put(each.entry->header, each.header);
+    put(each.entry->payload, each.payload);
+  }
+  return bytes;
+}
+
+std::set<std::string> remaining_floors(const format::file_contents& file) {
+  std::set<std::string> floors;
+  for (const host_floor& floor : host_floors(file)) {
+    floors.insert(
+        cat(floor.what, " needs driver ", release_of(floor.driver).branch, "; ", floor.remedy));
+  }
+  for (const load::linked_fatbin& fatbin : load::loadable_fatbins(file)) {
+    for (const image& code : fatbin.images()) {
+      if (code.codec == compression::zstd)
+        floors.insert("zstd compression needs driver 550; build with nvcc --compress-mode=speed");
+      if (code.kind != code_kind::cubin || !code.toolkit.known()) continue;
+      floors.insert(
+          cat("cubins from CUDA ", code.toolkit, " need driver ",
+              release_of(rules::first_driver_for(code.toolkit)).branch,
+              ", and on their GPUs the driver tries no PTX; build only PTX to avoid that"));
+    }
+  }
+  return floors;
+}
+
+void report_changes(const widen_arguments& arguments, const std::vector<change>& changes,
+                    const std::set<std::string>& floors) {
+  load::json entries = load::json::array();
+  std::map<std::string, std::size_t> lines;
+  for (const change& each : changes) {
+    const image& code = each.entry->code;
+    entries.push_back({{"target", target_name(code)},
+                       {"from", to_string(code.isa)},
+                       {"to", to_string(each.isa.known() ? each.isa : code.isa)},
+                       {"note", each.note}});
+    ++lines[cat(target_name(code), ": ISA ", code.isa, " (driver ",
+                first_release_with(code.isa).branch, ")",
+                each.isa.known()
+                    ? cat(" to ", each.isa, " (driver ", first_release_with(each.isa).branch, ")")
+                    : "",
+                each.note.empty() ? "" : ", ", each.note)];
+  }
+  if (arguments.json)
+    return print_raw(load::dump({{"entries", std::move(entries)}, {"remaining_floors", floors}}));
+  print({{arguments.output, colour::bold}, {changes.empty() ? ": no PTX to widen" : ""}});
+  for (const auto& [line, count] : lines)
+    print(cat("  ", line, count > 1 ? cat(" (", count, " times)") : ""));
+  if (!floors.empty()) print("  Floors that remain:");
+  for (const std::string& floor : floors) print("    " + floor);
+}
+
+}  // namespace
+
+int widen(const widen_arguments& arguments) {
+  std::optional<input_file> input(std::in_place, fs::u8path(arguments.file));
+  const std::vector<toolkit> toolkits = open_toolkits(arguments.toolkits);
+  if (toolkits.empty())
+    fail(errc::invalid_argument,
+         "Widening needs ptxas: put nvcc on PATH, or name a toolkit with --toolkit.");
+
+  std::vector<change> changes;
+  for (const format::code_group& group : input->contents.groups) {
+    for (const format::fatbin_entry& entry : group.images.entries) {
+      if (entry.code.kind == code_kind::ptx) changes.push_back({&entry});
+    }
+  }
+  std::set<std::string> floors;
+  about(cat("Cannot widen ", in_quotes(arguments.file)), [&] {
+    progress_line progress("widening", changes.size());
+    load::parallel_for(changes.size(), [&](std::size_t i) {
+      lower(changes[i], toolkits);
+      progress.step();
+    });
+    floors = remaining_floors(input->contents);
+  });
+
+  const std::string bytes = rewritten(input->bytes, changes);
+  const fs::path output = system::real_path(fs::u8path(arguments.output));
+  const fs::perms permissions = fs::status(input->path).permissions() | fs::perms::owner_write;
+  input->file.reset();  // Windows does not replace a file that is mapped.
+  system::replace_file(output, bytes);
+  fs::permissions(output, permissions);
+  report_changes(arguments, changes, floors);
+  return exit_status::yes;
+}
+
+}  // namespace cudacompat::cli

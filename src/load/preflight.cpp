@@ -1,0 +1,143 @@
+#include <algorithm>
+#include <chrono>
+#include <cudacompat/preflight.hpp>
+#include <list>
+
+#include "format/limits.hpp"
+#include "format/linked_runtime.hpp"
+#include "load/linked_code.hpp"
+#include "load/log.hpp"
+#include "load/probe.hpp"
+#include "load/remedy.hpp"
+#include "system/file.hpp"
+#include "system/shared_library.hpp"
+
+namespace cudacompat {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// NVIDIA's libraries look after their own kernels, and the system's have none.
+bool is_not_the_apps(const std::string& name) {
+  constexpr std::string_view prefixes[] = {
+      "libcuda.", "libnvidia",  "libnvrtc", "libnvJit", "libnccl",    "libcudnn",
+      "nvcuda",   "nvrtc",      "libc.",    "libm.",    "libstdc++.", "libgcc_s.",
+      "ld-linux", "linux-vdso", "libdl.",   "librt.",   "libpthread."};
+  return format::toolkit_of_library(name).known() ||
+         std::any_of(std::begin(prefixes), std::end(prefixes),
+                     [&](std::string_view each) { return starts_with(name, each); });
+}
+
+/// The GPU code of the program and of its libraries, as their files have it.
+class linked_program {
+ public:
+  explicit linked_program(bool without_cubins) {
+    const std::vector<fs::path> paths = system::loaded_libraries();
+    for (const fs::path& path : paths) {
+      const bool is_program = &path == &paths.front();
+      if (!is_program && is_not_the_apps(path.filename().u8string())) continue;
+      // A library may have been deleted since it was loaded; the program can always be read.
+      if (!is_program && !system::is_present(path)) continue;
+      linked_file& file = files_.emplace_back(is_program ? system::executable_file() : path);
+      file.name = path.filename().u8string();
+      file.contents = about(in_quotes(file.name), [&] {
+        return format::read_contents(file.file.map(), format::depth::code_only);
+      });
+      for (format::code_group& group : file.contents.groups) {
+        if (without_cubins) drop_cubins(group);
+      }
+      file.fatbins = load::loadable_fatbins(file.contents);
+      if (file.fatbins.empty() && !is_program) files_.pop_back();
+    }
+  }
+
+  struct linked_file {
+    explicit linked_file(const fs::path& path) : file(path, system::file::mode::read) {}
+
+    system::file file;
+    std::string name;
+    format::file_contents contents;
+    std::vector<load::linked_fatbin> fatbins;
+  };
+
+  /// The worst finding, and where it is; no file if the program has no kernel.
+  std::pair<const linked_file*, load::fatbin_finding> worst(const machine& host) const {
+    std::pair<const linked_file*, load::fatbin_finding> found{};
+    for (const linked_file& file : files_) {
+      const std::vector<load::fatbin_finding> findings = load::judge_fatbins(file.fatbins, host);
+      if (!findings.empty() && (found.first == nullptr || findings.front().choice.verdict.runs >
+                                                              found.second.choice.verdict.runs)) {
+        found = {&file, findings.front()};
+      }
+    }
+    return found;
+  }
+
+  /// The oldest driver on which every linked runtime starts; not known if any driver that we know
+  /// does.
+  cuda_version runtime_floor(cuda_version driver) const {
+    cuda_version floor;
+    // Finding a static runtime means searching the program's data, which a current driver is
+    // spared.
+    if (driver.major >= newest_release.cuda.major) return floor;
+    for (const linked_file& file : files_)
+      floor = std::max(floor, format::linked_runtime(file.contents));
+    return rules::first_driver_for(floor);
+  }
+
+ private:
+  /// They are kept, as something that never runs, so that their kernels can still be named.
+  static void drop_cubins(format::code_group& group) {
+    for (format::fatbin_entry& entry : group.images.entries) {
+      if (entry.code.kind == code_kind::cubin) entry.code.target = {format::max_sm};
+    }
+  }
+
+  std::list<linked_file> files_;
+};
+
+report check(const options& how) {
+  report log;
+  log.machine = load::probe_gpus(how);
+  const auto start = std::chrono::steady_clock::now();
+  const bool forces_jit = system::environment("CUDA_FORCE_PTX_JIT") == "1";
+  const linked_program program(forces_jit);
+  const cuda_version runtime = program.runtime_floor(log.machine.driver);
+  const auto [file, finding] = program.worst(log.machine);
+  if (file != nullptr) {
+    log.bundle = file->name;
+    log.candidates = finding.fatbin->candidates(log.machine);
+  }
+  log.milliseconds =
+      std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+  const bool code_fails = file != nullptr && finding.choice.verdict.runs == answer::no;
+  if (!code_fails && log.machine.driver >= runtime) return log;
+
+  std::string sentence = load::no_code_sentence(log.machine, [&](const machine& host) {
+    const auto other = program.worst(host);
+    return host.driver >= runtime &&
+           (other.first == nullptr || other.second.choice.verdict.runs == answer::yes);
+  });
+  if (code_fails) {
+    log.kernel = *finding.fatbin->kernels().begin();
+    if (forces_jit)
+      sentence = "CUDA_FORCE_PTX_JIT=1 rules out the cubins, and no PTX fits; unset it.";
+    if (finding.choice.verdict.why == reason::jit_disabled)
+      sentence = load::jit_disabled_sentence(log.machine.gpu);
+  }
+  const std::string cause = code_fails ? cat("kernel ", in_quotes(log.kernel))
+                                       : cat("its CUDA ", runtime.major, " runtime");
+  sentence.insert(sentence.find("; "), cat(", so ", cause, " would fail"));
+  throw failure{
+      error(code_fails ? errc::no_compatible_code : errc::driver_too_old, sentence, 0, log)};
+}
+
+}  // namespace
+
+result<report> preflight(const options& how) noexcept {
+  result<report> checked = guarded([&] { return check(how); });
+  if (!checked) load::log_failure(how, checked.error());
+  return checked;
+}
+
+}  // namespace cudacompat

@@ -1,0 +1,184 @@
+#include "support/made_up_fatbin.hpp"
+#include "support/packing.hpp"
+
+namespace test {
+namespace {
+
+constexpr int uncertain = -1;
+
+/// 0, `uncertain`, or the error that the driver would give.
+int audited(const std::string& file, const std::string& driver, const char* gpu) {
+  const program_run done =
+      run(TEST_PROGRAM, {"audit", file, "--driver", driver, "--gpu", gpu, "--json"});
+  INFO(done.output);
+  if (done.status == 0 || done.status == 3) return done.status == 0 ? 0 : uncertain;
+  REQUIRE(done.status == 1);
+  return done.json()["machines"][0]["problems"][0].value("driver_status", 1);
+}
+
+void check_fits_a_terminal(const std::string& output) {
+  for (const std::string_view line : cc::split(output, "\n"))
+    CHECK_MESSAGE(line.size() <= 100, std::string(line));
+  CHECK_FALSE(cc::contains(output, "\033"));
+}
+
+const char* const program =
+    "__global__ void k(int* p) { *p = 1; }\nint main() { k<<<1, 1>>>(nullptr); }\n";
+
+}  // namespace
+
+TEST_CASE("audit agrees with what real drivers did with each image") {
+  for (const recorded_answer& row : recorded_answers()) {
+    INFO(row.image, " on ", row.driver);
+    CHECK(audited(image_path(row.image).u8string(), cat(row.driver), "sm_90") == row.status);
+  }
+}
+
+TEST_CASE("audit agrees with reports from the field") {
+  const sandbox files;
+  const auto of = [&](const char* targets, cc::cuda_version toolkit) {
+    return files.write("a.fatbin", made_up_fatbin(targets, toolkit));
+  };
+  CHECK(audited(of("sm_52 compute_52", {11, 2}), "455", "75") == 222);
+  cudacompat_exits(0, {"widen", files / "a.fatbin", "-o", files / "wide.fatbin"});
+  CHECK(audited(files / "wide.fatbin", "455", "75") == 0);
+  CHECK(audited(of("sm_37 sm_50 sm_60 sm_70 sm_75", {10, 2}), "535", "86") == 209);
+  CHECK(audited(of("compute_75", {13, 0}), "580", "61") == 209);
+  CHECK(audited(files.write("a.ptx", relabelled(true, 52, {11, 0})), "470", "50") == 218);
+  CHECK(audited(of("sm_80", {12, 3}), "470.182.03", "80") == 200);
+  CHECK(audited(of("sm_80", {11, 8}), "470.182.03", "80") == 0);
+  CHECK(audited(of("sm_80", {12, 3}), "535.104.05", "80") == 0);
+  CHECK(audited(of("sm_80 sm_90a sm_100a", {13, 0}), "13.0", "103") == 209);
+  CHECK(audited(of("sm_87", {11, 4}), "11.4", "87") == 0);
+  CHECK(audited(of("sm_80 compute_80", {11, 4}), "11.4", "87") == 0);
+  CHECK(audited(of("sm_80", {11, 4}), "11.4", "87") == uncertain);
+  const std::string usual = made_up_fatbin("sm_80 sm_90", {12, 9});
+  CHECK(audited(files.write("b.fatbin",
+                            usual + usual + made_up_fatbin("sm_75 sm_80 compute_80", {12, 9})),
+                "12.8", "90") == 222);
+  CHECK(audited(of("compute_50", {9, 0}), "470", "90") == 1);
+}
+
+TEST_CASE("each fatbin is judged alone, and only the kernels that would fail are named") {
+  const packing work;
+  const std::string objects[] = {
+      work.nvcc("a.o", "__global__ void everywhere() {}", {"-c", "-arch=sm_75"}),
+      work.nvcc("b.o", "__global__ void turing_only() {}",
+                {"-c", "-gencode=arch=compute_75,code=sm_75"}),
+      work.nvcc("c.o", "int no_kernel() { return 0; }",
+                {"-c", "-gencode=arch=compute_80,code=sm_80"}),
+      work.nvcc("d.o", "__global__ void gemm_sm80() {}",
+                {"-c", "-gencode=arch=compute_80,code=sm_80"})};
+  expect(0, toolkit_program("nvcc"),
+         {"--lib", objects[0], objects[1], objects[2], objects[3], "-o", work / "all.a"});
+  for (const std::string& file : {work / "all.a", work / ""}) {
+    const auto problems =
+        cudacompat_exits(1, {"audit", file, "--driver", "13.5", "--gpu", "90", "--json"})
+            .json()["machines"][0]["problems"];
+    CHECK(problems[0]["kernels"] == nlohmann::json{"turing_only()"});
+    check_contains(problems[0]["remedy"].get<std::string>(), {"arch=compute_75,code=compute_75"});
+  }
+  CHECK(audited(work / "all.a", "13.5", "75") == 0);
+}
+
+TEST_CASE("the runtime, libraries, imports and compression each set a floor") {
+  const packing work;
+  const auto why = [&](const std::string& file, const char* driver) {
+    return unwrapped(
+        cudacompat_exits(1, {"audit", file, "--driver", driver, "--gpu", "75"}).output);
+  };
+  check_contains(why(work.nvcc("static", program, {"-Xlinker=-s"}), "570"),
+                 {"CUDA 13 runtime needs driver 580"});
+  check_contains(why(work.nvcc("shared", program, {"--cudart=shared"}), "570"),
+                 {"CUDA 13 runtime needs driver 580"});
+  check_contains(why(work.nvcc("ptx.o", one_kernel, {"-c", "-arch=compute_75"}), "535"),
+                 {"zstd", "--compress-mode=speed"});
+  const char* imports =
+      "#include <cuda.h>\nint f() { unsigned long long id; return cuCtxGetId(nullptr, &id); }";
+  check_contains(why(work.nvcc("imports.o", imports, {"-c"}), "470"),
+                 {"cuCtxGetId needs driver 525"});
+
+  work.nvcc("libcublas.so.12", "",
+            {"--shared", "--cudart=none", "-x", "c++", "-Xlinker=-soname=libcublas.so.12"});
+  const std::string user = work.nvcc("user", "int main() {}",
+                                     {"--cudart=none", "-x", "c++", "-Xlinker=--no-as-needed", "-L",
+                                      work / "", "-l:libcublas.so.12"});
+  check_contains(why(user, "470"), {"libcublas.so.12 needs driver 525"});
+  CHECK(audited(user, "525", "75") == 0);
+}
+
+TEST_CASE("the grid, the gate and --since") {
+  const sandbox files;
+  const std::string old =
+      files.write("old.fatbin", made_up_fatbin("sm_61 sm_75 compute_75", {11, 4}));
+  const std::string now = files.write("new.fatbin", made_up_fatbin("sm_75 compute_75", {12, 4}));
+  const std::string grid = cudacompat_exits(0, {"audit", now}).output;
+  check_fits_a_terminal(grid);
+  check_contains(
+      unwrapped(grid),
+      {"Turing 75 fails b fails b fails b native native", "Hopper 90 . . . fails c fails c JIT",
+       "PTX ISA 8.4 needs driver 550", "cudacompat widen", "1 kernel: saxpy"});
+
+  cudacompat_exits(0, {"audit", now, "--min-driver", "550", "--architectures", "75;86"});
+  check_contains(
+      cudacompat_exits(1, {"audit", now, "--min-driver", "525", "--architectures", "75;86"}).output,
+      {"sm_86 on drivers 525 to 545"});
+  check_contains(cudacompat_exits(1, {"audit", now, "--since", old}).output,
+                 {"sm_61 on drivers 450 to 580"});
+  cudacompat_exits(0, {"audit", old, "--since", now});
+  cudacompat_exits(2, {"audit", now, "--driver", "470"});
+  cudacompat_exits(2, {"audit", files.write("text", "hello")});
+}
+
+TEST_CASE("a bundle is judged as select would, also inside ELF and PE objects") {
+  const packing work;
+  work.pack(0, {work.write("a.cu", one_kernel), "--architectures", "86", "--embed-source"});
+  for (const char* format : {"elf-x86_64", "coff-x86_64"}) {
+    work.pack(0, {work.bundle, "--embed", work / format, "--object-format", format});
+    const std::string folder = work / format;
+    CHECK(targets_in(folder) == "sm_86 compute_86 source");
+    CHECK(audited(folder, "470", "86") == 0);
+    CHECK(audited(folder, "470", "61") == 1);
+    cudacompat_exits(0, {"audit", folder, "--driver", "470", "--gpu", "61", "--nvrtc", "11.8"});
+    cudacompat_exits(3, {"audit", folder, "--driver", "470", "--gpu", "61", "--nvrtc", "12.9"});
+  }
+}
+
+TEST_CASE("names from a file cannot steer the terminal") {
+  const sandbox files;
+  std::string cubin = image_bytes("nvrtc13.0.sm_75.cubin");
+  for (std::size_t at = 0; (at = cubin.find("saxpy", at)) != std::string::npos;)
+    cubin.replace(at, 5, "\033[2Jx");
+  const std::string file = files.write("\033[1m.cubin", cubin);
+  for (const char* command : {"inspect", "audit"}) {
+    const std::string output = cudacompat_exits(0, {command, file}).output;
+    check_fits_a_terminal(output);
+    check_contains(output, {"\\x1B[2Jx"});
+  }
+}
+
+TEST_CASE("widen lowers the PTX in a built file under each codec, and says what remains") {
+  const packing work;
+  for (const char* mode : {"none", "speed", "default", "size"}) {
+    const std::string file =
+        work.nvcc("app", program, {"-arch=compute_75", "-lineinfo", cat("--compress-mode=", mode)});
+    const std::string before = work.read("app");
+    check_contains(unwrapped(cudacompat_exits(0, {"widen", file, "-o", work / "wide"}).output),
+                   {"to 6.3 (driver 410), line info removed", "CUDA 13 runtime"});
+    CHECK((work.read("app") == before));
+    CHECK(work.read("wide").size() == before.size());
+    CHECK(fs::status(fs::u8path(work / "wide")).permissions() ==
+          fs::status(fs::u8path(file)).permissions());
+    const auto image =
+        cudacompat_exits(0, {"inspect", work / "wide", "--json"}).json()["images"].back();
+    CHECK(image["isa"] == "6.3");
+    CHECK(image["kernels"] == nlohmann::json{"k(int*)"});
+    check_contains(cudacompat_exits(0, {"widen", work / "wide", "-o", work / "wide"}).output,
+                   {"already as low"});
+  }
+  cudacompat_exits(
+      2, {"widen", work.write("cut", work.read("app").substr(0, 5000)), "-o", work / "wide"});
+  CHECK(work.read("wide").size() == work.read("app").size());
+}
+
+}  // namespace test

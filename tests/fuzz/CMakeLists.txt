@@ -1,0 +1,27 @@
+set(CUDACOMPAT_FUZZ_LIMIT -runs=15000 CACHE STRING "How long to fuzz; -max_total_time=600 in earnest")
+
+add_executable(fuzz_readers readers.cpp)
+cudacompat_use_internals(fuzz_readers)
+target_link_libraries(fuzz_readers PRIVATE cudacompat)
+target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)
+
+# Seeds beyond the test images: bundles, host files of each kind, and PTX with much to split.
+set(seeds ${CMAKE_CURRENT_BINARY_DIR}/seeds)
+set(kernels ${CMAKE_CURRENT_SOURCE_DIR}/../kernels)
+cudacompat_host_program(program)
+add_custom_command(OUTPUT ${seeds}/basic.a VERBATIM
+  COMMAND ${program} pack ${kernels}/basic.cu --name b -o ${seeds}/b.ccb --architectures 90
+          --embed-source --embed ${seeds} --object-format coff-x86_64 -- -w
+  COMMAND ${CMAKE_CUDA_COMPILER} -w --ptx -lineinfo ${kernels}/basic.cu -o ${seeds}/basic.ptx
+  COMMAND ${CMAKE_CUDA_COMPILER} -w -c ${kernels}/basic.cu -o ${seeds}/basic.o
+  COMMAND ${CMAKE_CUDA_COMPILER} --lib ${seeds}/basic.o -o ${seeds}/basic.a)
+add_custom_target(fuzz_seeds ALL DEPENDS ${seeds}/basic.a)
+
+foreach(reader cubin ptx splitter fatbin bundle cache host)
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/corpus/${reader})
+  add_test(NAME fuzz.${reader}
+    COMMAND fuzz_readers corpus/${reader} ${seeds} ${CMAKE_CURRENT_SOURCE_DIR}/../images
+            -seed=1 -max_len=40000 -timeout=30 -rss_limit_mb=3072 -artifact_prefix=${reader}-
+            -print_final_stats=1 ${CUDACOMPAT_FUZZ_LIMIT})
+  set_tests_properties(fuzz.${reader} PROPERTIES ENVIRONMENT FUZZ_READER=${reader})
+endforeach()

@@ -1,0 +1,114 @@
+// libFuzzer's entry to the reader that FUZZ_READER names. A `failure` is the right answer to bad
+// input; anything else that goes wrong is a finding.
+#include <cstdlib>
+#include <map>
+
+#include "common/checksum.hpp"
+#include "format/bundle_writer.hpp"
+#include "format/cubin.hpp"
+#include "format/ingest.hpp"
+#include "format/linked_runtime.hpp"
+#include "format/parameters.hpp"
+#include "format/ptx.hpp"
+#include "format/ptx_edit.hpp"
+#include "format/source_package.hpp"
+#include "load/bundle_storage.hpp"
+#include "load/linked_code.hpp"
+#include "load/probe.hpp"
+
+namespace {
+
+namespace cc = cudacompat;
+namespace format = cc::format;
+
+const cc::machine host{{12, 4}, {90}, {{{12, 9}}}};
+
+/// Without right checksums, the fuzzer would never get past them.
+std::string with_checksums(std::string bytes) {
+  const auto header = format::read_at<format::bundle_header>(bytes, 0);
+  const auto tables = format::read_at<format::index_header>(bytes, sizeof header);
+  const auto put = [&](std::size_t at, std::string_view of) {
+    const std::uint64_t sum = cc::checksum(of);
+    bytes.replace(at, sizeof sum, format::bytes_of(sum));
+  };
+  for (std::uint64_t i = 0; i < std::min(tables.parts.count, 64U); ++i) {
+    const std::size_t at = sizeof header + tables.parts.offset + i * sizeof(format::part_record);
+    const auto part = format::read_at<format::part_record>(bytes, at);
+    put(at + offsetof(format::part_record, checksum),
+        format::slice(bytes, sizeof header + header.index_size + part.offset, part.stored_size));
+  }
+  put(offsetof(format::bundle_header, index_checksum),
+      format::slice(bytes, sizeof header, header.index_size));
+  return bytes;
+}
+
+void read_cubin(std::string_view bytes) {
+  format::write_bundle({format::build_from_cubin(std::string(bytes))}, "");
+}
+
+void read_ptx(std::string_view bytes) {
+  format::write_bundle({format::build_from_ptx(bytes)}, "");
+  format::restamp(format::clean_ptx(bytes), {6, 0});
+}
+
+/// No kernel is lost or doubled.
+void split_ptx(std::string_view bytes) {
+  const std::string text = format::clean_ptx(bytes);
+  std::set<std::string> whole;
+  std::set<std::string> pieces;
+  for (const auto& kernel : format::read_ptx_symbols(text).kernels) whole.insert(kernel.symbol);
+  if (whole.size() != format::read_ptx_symbols(text).kernels.size()) return;
+  for (const format::ptx_piece& piece : format::split_ptx(text, {{}, format::grain::kernel})) {
+    for (const auto& kernel : piece.symbols.kernels) {
+      if (!pieces.insert(kernel.symbol).second) std::abort();
+    }
+  }
+  if (pieces != whole) std::abort();
+}
+
+void read_fatbin(std::string_view bytes) {
+  if (format::is_fatbin(bytes)) format::write_bundle(format::builds_in(bytes), "");
+}
+
+void read_bundle(std::string_view bytes) {
+  const std::string repaired = with_checksums(std::string(bytes));
+  const format::bundle_reader bundle(repaired);
+  cc::load::plan_report(bundle, std::nullopt, host).text();
+  format::write_bundle(format::builds_in(bundle), "");
+  cc::load::plan_report(bundle, "k<1>", host).json();
+}
+
+/// As a selection uses one.
+void read_cache_entry(std::string_view bytes) {
+  const cc::load::shared_reader entry = cc::load::reader_owning(with_checksums(std::string(bytes)));
+  const format::entry_record kernel = entry->entry(0, entry->find_kernel("saxpy").value_or(0));
+  const format::part_record part = entry->part(kernel.part);
+  for (const format::variable_record& variable : entry->variables(part)) entry->text(variable.name);
+  const std::string code = entry->unpack(part);
+  if (entry->describe(0).kind == cc::code_kind::cubin) format::check_cubin_extents(code);
+  if (entry->describe(0).kind == cc::code_kind::source) format::read_source_package(code);
+  format::check_parameters("", entry->text(kernel.parameters),
+                           cc::detail::signature_of<void(int, float, float*, float*)>::get());
+}
+
+void read_host_file(std::string_view bytes) {
+  const format::file_contents file = format::read_contents(bytes);
+  format::bundles_in(file);
+  format::linked_runtime(file);
+  cc::load::judge_fatbins(cc::load::loadable_fatbins(file), host);
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  static const std::map<std::string, void (*)(std::string_view)> readers = {
+      {"cubin", read_cubin},   {"ptx", read_ptx},       {"splitter", split_ptx},
+      {"fatbin", read_fatbin}, {"bundle", read_bundle}, {"cache", read_cache_entry},
+      {"host", read_host_file}};
+  static const auto reader = readers.at(std::getenv("FUZZ_READER"));
+  try {
+    reader({data, size});
+  } catch (const cc::failure&) {
+  }
+  return 0;
+}

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "support/packing.hpp"
+
+namespace test {
+
+/// One of the real old components that `./dev test --matrix` fetches. A missing one is a failure.
+inline std::string component(std::string_view name) {
+  const std::string path = cat(TEST_COMPONENTS_DIR, '/', name);
+  REQUIRE_MESSAGE(fs::exists(path), path, " is missing");
+  return path;
+}
+
+struct old_driver {
+  const char* folder;
+  cc::cuda_version cuda;
+
+  std::string library(std::string_view name) const {
+    return component(cat("drivers/usr/lib/x86_64-linux-gnu/nvidia/", folder, '/', name));
+  }
+};
+
+inline constexpr old_driver old_drivers[] = {{"tesla-470", {11, 4}}, {"current", {12, 2}}};
+
+}  // namespace test

@@ -1,0 +1,30 @@
+# Whole processes on the simulated driver.
+find_package(CUDAToolkit REQUIRED)
+
+add_executable(app app.cpp)
+target_link_libraries(app PRIVATE test_bundles ${CMAKE_DL_LIBS})
+foreach(plug_in plug_in_a plug_in_b)
+  add_library(${plug_in} MODULE plug_in.cpp)
+  cudacompat_add_bundle(${plug_in} NAME kernels IMAGES ../images/nvrtc11.8.sm_86.cubin)
+  # Unique symbols would keep it loaded.
+  target_compile_options(${plug_in} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+endforeach()
+target_compile_definitions(app PRIVATE
+  TEST_PLUG_IN_A="$<TARGET_FILE:plug_in_a>" TEST_PLUG_IN_B="$<TARGET_FILE:plug_in_b>")
+
+add_executable(existing existing.cu)
+target_link_libraries(existing PRIVATE cudacompat)
+set_target_properties(existing PROPERTIES CUDA_ARCHITECTURES 80 LINKER_LANGUAGE CXX)
+
+add_library(faulty_files MODULE faulty_files.cpp)
+add_library(faulty_nvrtc MODULE faulty_nvrtc.cpp)
+foreach(target app plug_in_a plug_in_b faulty_files faulty_nvrtc)
+  cudacompat_warnings(${target})
+endforeach()
+
+add_test_program(process SOURCES cache_test.cpp process_test.cpp LIBRARIES test_main)
+add_dependencies(app plug_in_a plug_in_b simulated_driver)
+target_compile_definitions(process_tests PRIVATE
+  TEST_APP="$<TARGET_FILE:app>" TEST_EXISTING="$<TARGET_FILE:existing>"
+  TEST_DEMO="$<TARGET_FILE:convolution>" TEST_DRIVER_STUB="${CUDA_cuda_driver_LIBRARY}"
+  TEST_FAULTY_FILES="$<TARGET_FILE:faulty_files>" TEST_FAULTY_NVRTC="$<TARGET_FILE:faulty_nvrtc>")

@@ -1,0 +1,58 @@
+#include "support/packing.hpp"
+
+namespace test {
+
+TEST_CASE("nothing opens the driver before it is asked to") { expect(0, TEST_APP, {"idle"}); }
+
+TEST_CASE("a process can fork, end and unload its plug-ins, on old drivers and new") {
+  for (const char* driver : {"cuda=11040 gpus=86", "gpus=86"}) {
+    const scoped_environment machine("SIMULATED_DRIVER", driver);
+    for (const char* scenario : {"fork", "static-destructor", "plug-ins"})
+      CHECK(expect(0, TEST_APP, {scenario}).output.empty());
+  }
+}
+
+TEST_CASE("a process can end while NVRTC compiles") {
+  const scoped_environment no_cache("CUDACOMPAT_CACHE", "off");
+  const scoped_environment nvrtc("CUDACOMPAT_NVRTC", TEST_TOOLKIT_DIR);
+  for (const char* scenario : {"exit-compiling", "exit-compiling-elsewhere"})
+    expect(0, TEST_APP, {scenario});
+}
+
+TEST_CASE("value() on an error ends the process with the message") {
+  check_contains(expect(-1, TEST_APP, {"value-of-error"}).output, {"no kernel \"nothing\""});
+}
+
+TEST_CASE("the demo needs no NVIDIA library, and explains a stub") {
+  const nlohmann::json gate =
+      cudacompat_exits(0, {"audit", TEST_DEMO, "--driver", "410", "--gpu", "75", "--json"}).json();
+  CHECK(gate["machines"][0]["status"] == "JIT");
+  const std::string needed = expect(0, "/usr/bin/ldd", {TEST_DEMO}).output;
+  for (const char* name : {"libcuda", "libnv"}) CHECK_FALSE(cc::contains(needed, name));
+
+  const sandbox files;
+  fs::create_symlink(TEST_DRIVER_STUB, files / "libcuda.so.1");
+  const scoped_environment stub("LD_LIBRARY_PATH", files / "");
+  check_contains(expect(0, TEST_DEMO, {}).output, {"stub", "on the CPU", "H100"});
+}
+
+TEST_CASE("preflight tells an unchanged program what will happen") {
+  const auto on = [](int status, const char* driver, const char* program = TEST_EXISTING) {
+    const scoped_environment machine("SIMULATED_DRIVER", driver);
+    return expect(status, program, {}).output;
+  };
+  check_contains(on(0, "gpus=86"), {"chosen cubin sm_80"});
+  check_contains(on(0, "gpus=120"), {"chosen ptx compute_80"});
+  check_contains(on(1, "gpus=75"), {"existing_kernel(int*)", "build for sm_75"});
+  check_contains(on(1, "cuda=12040 gpus=90"), {"PTX ISA 9.", "update the NVIDIA driver"});
+  check_contains(on(1, "init=803"), {"reboot"});
+
+  const sandbox files;
+  cudacompat_exits(0, {"widen", TEST_EXISTING, "-o", files / "widened"});
+  check_contains(on(1, "cuda=12040 gpus=90", (files / "widened").c_str()),
+                 {"ISA 7.0", "its CUDA 13 runtime would fail", "580"});
+  const scoped_environment forced("CUDA_FORCE_PTX_JIT", "1");
+  check_contains(on(0, "gpus=86"), {"chosen ptx compute_80"});
+}
+
+}  // namespace test
