@@ -39,7 +39,7 @@ if(CUDACOMPAT_INSTALL)
   include(cmake/install.cmake)
 endif()
 # Only to compare with the CUDA runtime and to work beside it: a bundle needs no CUDA language.
-if(CUDACOMPAT_TESTS OR CUDACOMPAT_BENCHMARKS)
+if((CUDACOMPAT_TESTS OR CUDACOMPAT_BENCHMARKS) AND NOT CMAKE_CROSSCOMPILING)
   set(CMAKE_CUDA_ARCHITECTURES 75)
   set(CMAKE_CUDA_STANDARD 17)
   enable_language(CUDA)

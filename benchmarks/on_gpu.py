@@ -107,7 +107,9 @@ def same_code_row(workload: str, route: str, ours: Case, runtime: Case) -> Row:
     pairs = list(zip(ours.kernels, runtime.kernels, strict=False))
     worse = sum(a[1] > b[1] or a[2] > b[2] for a, b in pairs)
     note = f"{worse} of {len(pairs)} use more registers or stack"
-    return Row("14", f"Run time, {route}", workload, ours.run_seconds, runtime.run_seconds, [], note=note)
+    return Row(
+        "14", f"Run time, {route}", workload, ours.run_seconds, runtime.run_seconds, [], note=note
+    )
 
 
 def start_up(work: Workload, runs: int, cubins_only: bool) -> Iterator[Row]:
@@ -133,7 +135,14 @@ def start_up(work: Workload, runs: int, cubins_only: bool) -> Iterator[Row]:
     if is_small:
         started = Case([first[0].command[0], "first", "started"], first[0].environment)
         repeat([started])
-        yield Row("4", "The same, library started", work.name, started.seconds, first[1].seconds[warm], first[2].seconds[warm])
+        yield Row(
+            "4",
+            "The same, library started",
+            work.name,
+            started.seconds,
+            first[1].seconds[warm],
+            first[2].seconds[warm],
+        )
     else:
         yield row("6", "All kernels, cubin", every, warm)
     yield same_code_row(work.name, "cubin", every[0], every[1])
@@ -152,7 +161,14 @@ def start_up(work: Workload, runs: int, cubins_only: bool) -> Iterator[Row]:
             yield row("8", "All kernels, PTX, first start", [all_ptx, ptx[1]], cold)
         yield row("9", "First kernel, PTX, later starts", ptx, warm)
         yield row("10", "First kernel, source, first start", [source, nvrtc], cold)
-        yield Row("11", "First kernel, source, later starts", work.name, source.seconds[warm], [], first[2].seconds[warm])
+        yield Row(
+            "11",
+            "First kernel, source, later starts",
+            work.name,
+            source.seconds[warm],
+            [],
+            first[2].seconds[warm],
+        )
 
         all_source = Case([source.command[0], "all"], source.environment)
         all_jit = Case([ptx[1].command[0], "all"], ptx[1].environment)

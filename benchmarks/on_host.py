@@ -56,7 +56,9 @@ def including(build: Path, scratch: Path, runs: int) -> Iterator[Row]:
         return seconds(["c++", "-std=c++17", "-O2", f"-I{INCLUDE}", *unit], runs)
 
     ours = compile_time("cudacompat/cudacompat.hpp")
-    yield Row("", "Including the header", "", ours, [], compile_time("boost/outcome/std_result.hpp"))
+    yield Row(
+        "", "Including the header", "", ours, [], compile_time("boost/outcome/std_result.hpp")
+    )
 
     app, empty = scratch / "app", scratch / "empty"
     (scratch / "empty.cpp").write_text('#include <iostream>\nint main() { std::cout << ""; }\n')

@@ -10,3 +10,15 @@ install(FILES
   ${PROJECT_BINARY_DIR}/cudacompat-config-version.cmake
   DESTINATION ${package_folder})
 install(FILES LICENSE TYPE DOC)
+
+file(RELATIVE_PATH pc_to_prefix /${CMAKE_INSTALL_LIBDIR}/pkgconfig /)
+list(TRANSFORM CMAKE_DL_LIBS PREPEND -l OUTPUT_VARIABLE pc_dl)
+configure_file(cmake/cudacompat.pc.in cudacompat.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/cudacompat.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_PACKAGE_CONTACT "The cudacompat project")
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libboost-dev, libzstd-dev, liblz4-dev")
+  include(CPack)
+endif()

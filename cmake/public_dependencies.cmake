@@ -12,10 +12,10 @@ function(cudacompat_find_header variable header package)
   endif()
 endfunction()
 
-# The static library is preferred, so that an app has nothing more to ship.
+# Set CUDACOMPAT_ZSTD_LIBRARY or CUDACOMPAT_LZ4_LIBRARY to link another copy, such as a static one.
 function(cudacompat_import_codec name)
   string(TOUPPER "CUDACOMPAT_${name}_LIBRARY" library)
-  find_library(${library} NAMES lib${name}.a ${name}_static ${name})
+  find_library(${library} NAMES ${name} lib${name})
   mark_as_advanced(${library})
   if(NOT ${library})
     message(FATAL_ERROR "cudacompat needs ${name}: install lib${name}-dev, or add its prefix to "

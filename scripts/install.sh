@@ -56,7 +56,7 @@ install_toolkit() {
 
 # The tests and the demo expect CUDA 13; the library itself takes older toolkits too.
 install_build_tools() {
-  install_packages g++ make git cmake ninja-build ccache pkg-config doctest-dev libcli11-dev \
+  install_packages g++ clang make git cmake ninja-build ccache pkg-config doctest-dev libcli11-dev \
     nlohmann-json3-dev libzstd-dev liblz4-dev libxxhash-dev
   [[ -e /usr/include/boost/outcome.hpp ]] || install_packages libboost-dev
   PATH=$PATH:/usr/local/cuda/bin
@@ -79,7 +79,7 @@ make_python_tools() {
 }
 
 install_linters() {
-  install_packages clang-format clang-tidy shellcheck libbenchmark-dev jq
+  install_packages clang-format clang-tidy shellcheck libbenchmark-dev
   python_tools
 }
 

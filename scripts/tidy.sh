@@ -1,9 +1,25 @@
 #!/usr/bin/env bash
-# tidy.sh BUILD: clang-tidy on each C++ file of ours that this build compiles, and on the fuzzer.
+# tidy.sh BUILD WINDOWS_BUILD: clang-tidy on every C++ file. It cannot read CUDA 13's headers, so
+# .cu files are left to nvcc.
 set -euo pipefail
-{
-  jq -r '.[].file' "$1/compile_commands.json" | grep '\.cpp$' | grep -v "^$PWD/build/" | sort -u
-  echo "$PWD/tests/fuzz/readers.cpp"
-} | xargs -d '\n' -P "$(nproc)" -n 1 clang-tidy -p "$1" --quiet \
-  --extra-arg=-Wno-unknown-argument --extra-arg=-Qunused-arguments "--extra-arg=-I$PWD/src" 2>&1 |
-  { grep -v 'warnings\? generated\.$' || true; }
+
+tidy() {
+  xargs -P "$(nproc)" -n 1 clang-tidy --quiet --extra-arg=-Wno-unknown-warning-option \
+    --extra-arg=-Wno-error "$@" 2>&1 | { grep -v 'warnings\? generated\.$' || true; }
+}
+
+# The compile commands of a build, without what only GCC knows.
+database() {
+  mkdir -p "$1/tidy"
+  sed 's/ -fno-gnu-unique//; s/ -Wa,-mbig-obj//' "$1/compile_commands.json" >"$1/tidy/compile_commands.json"
+  echo "$1/tidy"
+}
+
+# The packaging test's app includes a header that only its own build generates.
+git ls-files '*.cpp' | grep -v -e /windows/ -e packaging/app/library.cpp |
+  tidy -p "$(database "$1")" "--extra-arg=-I$PWD/src"
+
+mingw=$(dirname "$(x86_64-w64-mingw32-g++-posix -print-libgcc-file-name)")/include/c++
+git ls-files '*/windows/*.cpp' |
+  tidy -p "$(database "$2")" --checks=-performance-no-int-to-ptr --extra-arg=--target=x86_64-w64-mingw32 \
+    "--extra-arg=-isystem$mingw" "--extra-arg=-isystem$mingw/x86_64-w64-mingw32"

@@ -127,6 +127,7 @@ int run(std::vector<std::string> words) {
   app.footer("Exit status: 0 yes, 1 no, 2 bad usage or unreadable input, 3 uncertain.");
   app.set_version_flag("--version", CUDACOMPAT_VERSION);
   app.require_subcommand(1);
+  app.allow_windows_style_options(false);  // A path may start with a slash.
   action chosen;
   add_pack(app, chosen, nvcc_options);
   add_inspect(app, chosen);

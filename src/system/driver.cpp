@@ -52,7 +52,8 @@ const driver& driver::opened() {
 const driver& driver::ready() {
   if (const driver* started = if_ready()) return *started;
   const driver& cuda = opened();
-  const int result = cuda.init(0);
+  const int result =
+      cuda.init ? call_guarded(cuda.init.get(), 0, status::unknown) : status::needs_newer_driver;
   if (result != status::success) throw failure{start_error(cuda, result)};
   if (!watches_fork.exchange(true)) {
     on_fork([] { forked = ready_driver.exchange(nullptr) != nullptr || forked; });

@@ -34,4 +34,7 @@ void on_fork(void (*handler)());
 /// destructors. It does not run at exit, when other threads may still be at work.
 void on_unload(void (*handler)());
 
+/// A damaged driver can crash in `cuInit`. Built with MSVC, that gives `on_crash` instead.
+int call_guarded(int (*function)(unsigned), unsigned argument, int on_crash);
+
 }  // namespace cudacompat::system

@@ -7,7 +7,7 @@ add_library(gpu_bundles STATIC)
 cudacompat_add_bundle(gpu_bundles NAME shared_state_whole IMAGES ${whole})
 cudacompat_add_bundle(gpu_bundles NAME launches SOURCES ../kernels/launches.cu ARCHITECTURES 75 90)
 
-add_test_program(gpu SOURCES main.cpp routes_test.cpp runtime_test.cu
+add_test_program(gpu SOURCES main.cpp contexts_test.cpp routes_test.cpp runtime_test.cu
                  LIBRARIES test_support test_bundles gpu_bundles)
 target_compile_options(gpu_tests PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--default-stream=per-thread>)
 

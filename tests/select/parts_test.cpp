@@ -36,7 +36,7 @@ TEST_CASE("a kernel loads only its own part, with those that share its state") {
   CHECK(simulated_count("loads") == simulated_count("modules"));
 }
 
-TEST_CASE("a write to a constant reaches every copy, loaded now or later") {
+TEST_CASE("a write to a constant reaches every copy, loaded now or later" * needs_nvrtc()) {
   const simulated_machine machine;
   const auto table = must(kernel("count_up").global<int>("table"));
   CHECK(table.size() == 4);
@@ -55,7 +55,7 @@ TEST_CASE("a write to a constant reaches every copy, loaded now or later") {
   fails_with(errc::invalid_argument, table.write(values, SIZE_MAX, 2));
 }
 
-TEST_CASE("a captured write reaches kernels that are selected after the capture") {
+TEST_CASE("a captured write reaches kernels that are selected after the capture" * needs_nvrtc()) {
   const simulated_machine machine;
   const cc::stream stream = must(cc::stream::create());
   const auto table = must(kernel("read_table_a").global<int>("table"));
@@ -81,7 +81,7 @@ TEST_CASE("a variable is checked by name and type") {
   fails_with(errc::signature_mismatch, counting.global<double>("counter"));
 }
 
-TEST_CASE("late code never gets a second copy of a mutable variable") {
+TEST_CASE("late code never gets a second copy of a mutable variable" * needs_nvrtc()) {
   const simulated_machine machine;
   kernel("count_up");
   check_contains(fails_with(errc::duplicate_variable, cc::select(shared_state, "late_counter<2>")),
@@ -94,7 +94,7 @@ TEST_CASE("late code never gets a second copy of a mutable variable") {
         simulated_variable(late.native_handle(), "counter"));
 }
 
-TEST_CASE("the first success pins the target") {
+TEST_CASE("the first success pins the target" * needs_nvrtc()) {
   const simulated_machine machine("gpus=86");
   CHECK(kernel("print_a").target().sm == 80);
   CHECK(must(cc::select(shared_state, "late_reader<0>")).target().sm == 80);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "common/text.hpp"
+#include "system/process.hpp"
 
 namespace cudacompat {
 
@@ -29,6 +30,9 @@ namespace cc = cudacompat;
 namespace fs = std::filesystem;
 using cc::cat;
 using cc::errc;
+
+/// For a test that needs the real NVRTC, which there is none of under Wine.
+inline doctest::skip needs_nvrtc() { return doctest::skip(cc::system::is_windows); }
 
 using saxpy = void(int, float, const float*, float*);
 using state_kernel = void(int*, int);

@@ -83,4 +83,8 @@ void on_unload(void (*handler)()) {
   if (unload_handler.exchange(handler) == nullptr) std::atexit([] { exit_handlers_ran = true; });
 }
 
+int call_guarded(int (*function)(unsigned), unsigned argument, int /*on_crash*/) {
+  return function(argument);
+}
+
 }  // namespace cudacompat::system

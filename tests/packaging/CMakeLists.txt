@@ -1,0 +1,12 @@
+foreach(how moved_prefix archive makefile subproject)
+  add_test(NAME packaging.${how} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consume.sh ${how}
+                                         ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+endforeach()
+set_tests_properties(packaging.subproject PROPERTIES PROCESSORS 2)
+
+set(nvccs ${CMAKE_CUDA_COMPILER})
+if(CUDACOMPAT_COMPONENTS)
+  list(APPEND nvccs ${CUDACOMPAT_COMPONENTS}/cuda-12.9/bin/nvcc)
+endif()
+add_test(NAME packaging.headers
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/headers.sh ${PROJECT_SOURCE_DIR} ${nvccs})

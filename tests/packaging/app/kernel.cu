@@ -1,0 +1,3 @@
+#include "value.cuh"
+
+__global__ void set(int* out) { *out = value + sizeof(TEXT); }

@@ -1,0 +1,3 @@
+int use_kernel();
+
+int main() { return use_kernel(); }

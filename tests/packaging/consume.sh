@@ -1,0 +1,77 @@
+#!/usr/bin/env bash
+# consume.sh HOW SOURCE BUILD: builds and runs a user's app outside the checkout.
+set -euo pipefail
+how=$1 source=$2 build=$3
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cp -r "$source/tests/packaging/app" "$work/my app"
+cd "$work/my app"
+export SIMULATED_DRIVER="cuda=11040 gpus=86" LD_LIBRARY_PATH=$build/tests/simulated
+
+fail() {
+  echo "$1"
+  exit 1
+}
+
+runs() { [[ $("$1") == *"chosen ptx compute_86"* ]] || fail "$1 did not load its kernel"; }
+
+# packs COMMAND...: whether building runs pack.
+packs() {
+  "$@" >"$work/log" || fail "$(cat "$work/log")"
+  grep -q "mine: 1 kernel" "$work/log"
+}
+
+tracks_headers() {
+  packs "$@" || fail "the first build did not pack"
+  ! packs "$@" || fail "it packed although nothing had changed"
+  touch include/value.cuh
+  packs "$@" || fail "it did not pack after a header had changed"
+}
+
+case $how in
+  moved_prefix)
+    cmake --install "$build" --prefix "$work/first" >/dev/null
+    mv "$work/first" "$work/second place"
+    cmake -S . -B out -G "Ninja Multi-Config" "-DCMAKE_PREFIX_PATH=$work/second place" \
+      "-DCUDACOMPAT_ZSTD_LIBRARY=$(g++ -print-file-name=libzstd.a)" >/dev/null
+    tracks_headers cmake --build out --config Release
+    runs out/Release/app
+    # Destructors are all that may show: like those of std, they are inline and hold no state.
+    ! nm -DC --defined-only out/Release/libkernels.so | grep -E ' [A-Za-z] (cudacompat|ZSTD|LZ4|XXH)' |
+      grep -v '::~' || fail "the library exports these symbols"
+    ! cmake --build out --target broken_promise >"$work/log" 2>&1 || fail "the promise passed"
+    grep -q "runtime needs driver 580" "$work/log" || fail "$(cat "$work/log")"
+    ;;
+  archive)
+    cpack --config "$build/CPackConfig.cmake" -G "TGZ;DEB" -B "$work" >/dev/null
+    dpkg -x "$work"/cudacompat*.deb "$work/deb"
+    cmake -S . -B out -G "Unix Makefiles" "-DCMAKE_PREFIX_PATH=$work/deb/usr" >/dev/null
+    tracks_headers cmake --build out
+    runs out/app
+    ;;
+  makefile)
+    cmake --install "$build" --prefix "$work/prefix" >/dev/null
+    PKG_CONFIG_PATH=$(dirname "$(find "$work/prefix" -name cudacompat.pc)")
+    export PKG_CONFIG_PATH
+    tracks_headers make
+    runs ./app
+    ;;
+  subproject)
+    mkdir "$work/repository"
+    cp -r "$source"/{CMakeLists.txt,LICENSE,cmake,include,src} "$work/repository"
+    git -C "$work/repository" init -q -b main
+    git -C "$work/repository" add .
+    git -C "$work/repository" -c user.name=test -c user.email=test@example.invalid commit -qm test
+    # One place for both ways, so that the second compiles nothing anew.
+    configure=(cmake -S . -B out -G Ninja -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
+    "${configure[@]}" -DHOW=fetch "-DFROM=$work/repository" >/dev/null
+    packs cmake --build out || fail "the first build did not pack"
+    runs out/app
+    [[ $(ctest --test-dir out -N) == *"Total Tests: 0"* ]] || fail "it added tests to its parent"
+    ! grep 'command.*library.cpp' out/compile_commands.json | grep -E ' -(W|O|fvis|fexc)' ||
+      fail "it added flags to its parent"
+    "${configure[@]}" -DHOW=subdirectory "-DFROM=$PWD/out/_deps/cudacompat-src" >/dev/null
+    cmake --build out >/dev/null
+    runs out/app
+    ;;
+esac

@@ -1,0 +1,11 @@
+// What the examples in the docs take for granted.
+#include <iostream>
+
+extern const cudacompat::bundle filters;
+extern const float* in;
+extern float* out;
+extern int n, grid, block;
+extern cudacompat::stream_ref stream;
+int blur_on_cpu(const float* from, float* to, int count);
+bool blurs_correctly(const cudacompat::module& trial);
+void show_progress(std::size_t done, std::size_t total);
