@@ -27,6 +27,10 @@ foreach(workload IN LISTS CUDACOMPAT_WORKLOADS)
   cudacompat_add_bundle(${workload}_bundle NAME workload SOURCES ${here}/${workload}.cu EMBED_SOURCE)
   add_benchmark(${workload}_cudacompat start_cudacompat.cpp ${workload} ${workload}_bundle)
   add_benchmark(${workload}_runtime start_runtime.cu ${workload})
+  # CUDA_FORCE_PTX_JIT would not do: it also bypasses the driver's cache.
+  add_benchmark(${workload}_runtime_ptx start_runtime.cu ${workload})
+  set_target_properties(${workload}_runtime_ptx PROPERTIES
+    CUDA_ARCHITECTURES ${CUDACOMPAT_BENCHMARK_SM}-virtual)
 endforeach()
 
 add_benchmark(start_driver start_driver.cpp small CUDA::nvrtc)

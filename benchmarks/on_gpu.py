@@ -63,7 +63,7 @@ class Workload:
         self.scratch = scratch / name
         self.cases: list[Case] = []
         bundle = self.folder / f"{name}_bundle.bundles/workload.ccb"
-        command = [build / "bin/cudacompat", "inspect", bundle, "--extract", self.scratch]
+        command = [f"{build}/bin/cudacompat", "inspect", f"{bundle}", f"--extract={self.scratch}"]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
 
     def case(self, command: list[str], environment: dict[str, str], stdin: str = "") -> Case:
@@ -77,8 +77,8 @@ class Workload:
         return self.case([program, which], {"CUDACOMPAT_FORCE": route})
 
     def runtime(self, which: str, route: str) -> Case:
-        jit = {"CUDA_FORCE_PTX_JIT": "1"} if route == "ptx" else {}
-        return self.case([f"{self.folder}/{self.name}_runtime", which], jit)
+        suffix = "_ptx" if route == "ptx" else ""
+        return self.case([f"{self.folder}/{self.name}_runtime{suffix}", which], {})
 
     def driver(self, which: str, route: str) -> Case:
         """The bare calls on our own parts; or plain NVRTC on the whole source."""
@@ -150,6 +150,9 @@ def start_up(work: Workload, runs: int, cubins_only: bool) -> Iterator[Row]:
     if not cubins_only:
         ptx, all_ptx = three("first", "ptx"), work.ours("all", "ptx")
         source, nvrtc = work.ours("first", "source"), work.driver("first", "source")
+        if is_small:  # Brings the compilers into the page cache, so that no side pays for that.
+            work.ours("first", "ptx").run()
+            work.ours("first", "source").run()
         for case in (ptx[0], ptx[2], all_ptx):
             case.run()
         # Each of these keeps one core busy, for minutes on the largest workload.

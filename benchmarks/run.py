@@ -53,10 +53,12 @@ def main() -> None:
         for row in measure(arguments, Path(scratch)):
             print(row.line(), flush=True)
             rows.append(row)
-    if arguments.json:
-        arguments.json.write_text(table.as_json(machine, rows))
-    if arguments.chart:
-        arguments.chart.write_text(table.as_chart(sorted(rows, key=lambda r: r.number.zfill(2))))
+            if arguments.json:
+                arguments.json.write_text(table.as_json(machine, rows))
+            if arguments.chart:
+                arguments.chart.write_text(
+                    table.as_chart(sorted(rows, key=lambda r: r.number.zfill(2)))
+                )
 
 
 if __name__ == "__main__":

@@ -85,6 +85,13 @@ std::string readable_name(std::string_view symbol) {
   return name;
 }
 
+std::string variable_identity(std::string_view name, std::string_view symbol) {
+  // A function's second static variable of one name has a symbol that ends in _0.
+  const std::string_view last = symbol.substr(symbol.find_last_not_of("_0123456789") + 1);
+  return cat(name, contains(symbol, "_GLOBAL__N_") ? " (anonymous)" : "",
+             starts_with(symbol, "_ZZ") ? last : "");
+}
+
 std::string normal_form(std::string_view name) {
   name = trim(name);
   if (starts_with(name, "::")) name.remove_prefix(2);

@@ -10,6 +10,10 @@ namespace cudacompat::format {
 /// between builds of one source is left out, so this identifies a kernel across variants.
 std::string readable_name(std::string_view symbol);
 
+/// Tells apart variables of one source that have one readable `name`, and is the same in every
+/// build.
+std::string variable_identity(std::string_view name, std::string_view symbol);
+
 /// One spelling for all the ways to write a name: spaces, `const`, integer suffixes, a leading
 /// `::`.
 std::string normal_form(std::string_view name);

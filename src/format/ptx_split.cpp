@@ -16,8 +16,8 @@ namespace {
 std::size_t piece_bytes(std::size_t module_bytes, grain size) {
   if (size == grain::kernel) return 0;
   const std::size_t for_jit =
-      std::clamp(module_bytes / 32, std::size_t{32} << 10, std::size_t{128} << 10);
-  return size == grain::for_jit ? for_jit : std::clamp(module_bytes / 16, for_jit, 2 * for_jit);
+      std::clamp(module_bytes / 32, std::size_t{32} << 10, std::size_t{64} << 10);
+  return size == grain::for_jit ? for_jit : std::clamp(module_bytes / 16, for_jit, 3 * for_jit);
 }
 
 constexpr std::size_t none = ~std::size_t{0};

@@ -1,6 +1,7 @@
 #include "format/symbols.hpp"
 
 #include "common/text.hpp"
+#include "format/names.hpp"
 
 namespace cudacompat::format {
 
@@ -9,8 +10,9 @@ bool is_compiler_data(std::string_view symbol, std::uint64_t size) {
     if (starts_with(symbol, prefix)) return true;
   }
   // The empty function objects of cuda::std and Thrust.
-  return size == 1 && starts_with(symbol, "_ZN") &&
-         (contains(symbol, "4cuda") || contains(symbol, "6thrust"));
+  if (size != 1) return false;
+  const std::string name = readable_name(symbol);
+  return starts_with(name, "cuda::std::") || starts_with(name, "thrust::");
 }
 
 bool is_toolkit_artefact(std::string_view kernel) {

@@ -61,7 +61,7 @@ std::vector<sighting> look_up(const instance& in, std::string_view name,
   std::set<std::string> names;
   std::set<std::uint32_t> units;
   for (const sighting& each : best) {
-    names.insert(in_quotes(each.name()));
+    names.insert(in_quotes(each.from->identity_of(each.record)));
     units.insert(each.from->unit_of(each.part));
   }
   if (names.size() > 1) {
@@ -152,7 +152,7 @@ result<void> write_variable(const variable_ref& variable, const void* from, elem
     }
     const std::string_view bytes(static_cast<const char*>(from), range.count * range.element_size);
     owner->with_variable(variable.index, [&](load::variable& target) {
-      target.write(cuda, offset, bytes, queue, captures);
+      target.write(*owner->home, offset, bytes, queue, captures);
     });
     if (stream == nullptr) cuda.check(cuda.stream_synchronize(queue), "write the variable");
   });

@@ -56,7 +56,7 @@ void instance::check_fit_locked(const std::vector<part_claim>& claims, architect
   for (const part_claim& claim : claims) {
     if (variables_.empty() || committed_.count({claim.from, claim.part}) != 0) continue;
     for (const format::variable_record& record : variables_in(claim)) {
-      const std::string name(claim.from->reader().text(record.name));
+      const std::string name = claim.from->identity_of(record);
       const auto known = variable_indices_.find({claim.from->unit_of(claim.part), name});
       if (known == variable_indices_.end()) continue;
       const variable& existing = variables_[known->second];
@@ -129,7 +129,7 @@ std::uint32_t instance::variable_index(const program& from, std::uint32_t part,
 
 std::uint32_t instance::variable_index_locked(const program& from, std::uint32_t part,
                                               const format::variable_record& record) {
-  const variable_key key{from.unit_of(part), from.reader().text(record.name)};
+  const variable_key key{from.unit_of(part), from.identity_of(record)};
   if (const auto known = variable_indices_.find(key); known != variable_indices_.end()) {
     return known->second;
   }

@@ -49,6 +49,7 @@ loaded_part::loaded_part(std::shared_ptr<const context> where, const char* code,
                          const format::part_record& record)
     : context_(std::move(where)) {
   const system::driver& cuda = context_->cuda;
+  const outside_capture relaxed(cuda);
   if (!is_ptx) {
     check(cuda.module_load(&module_, code, 0, nullptr, nullptr));
     return;

@@ -1,6 +1,7 @@
 #include "load/program.hpp"
 
 #include "format/cubin.hpp"
+#include "format/names.hpp"
 #include "format/ptx_edit.hpp"
 
 namespace cudacompat::load {
@@ -22,6 +23,10 @@ std::shared_ptr<const loaded_part> program::load(std::uint32_t part) {
   }
   own.loaded = loaded;
   return loaded;
+}
+
+std::string program::identity_of(const format::variable_record& variable) const {
+  return format::variable_identity(reader().text(variable.name), reader().text(variable.symbol));
 }
 
 std::shared_ptr<const loaded_part> program::read_and_load(std::uint32_t part) const {

@@ -36,6 +36,8 @@ class program {
     return location.unit ? *location.unit : reader().part(part).unit;
   }
 
+  std::string identity_of(const format::variable_record& variable) const;
+
   const code_location location;
 
  private:

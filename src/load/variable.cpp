@@ -1,6 +1,7 @@
 #include "load/variable.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace cudacompat::load {
 
@@ -33,11 +34,43 @@ void variable::add_copy(const loaded_part& part, std::string_view symbol) {
   copies_.push_back({&part, std::string(symbol)});
 }
 
-void variable::write(const system::driver& cuda, std::size_t offset, std::string_view bytes,
+const char* variable::keep_for_graph(const system::driver& cuda, std::string_view bytes,
+                                     CUstream_st* stream) {
+  is_captured_ = true;
+  if (!cuda.capture_info || !cuda.user_object_create)
+    return kept_for_graphs_.emplace(bytes).first->data();
+
+  constexpr unsigned no_destructor_sync = 1;
+  int state = 0;
+  void* graph = nullptr;
+  void* object = nullptr;
+  cuda.check(cuda.capture_info(stream, &state, nullptr, &graph, nullptr, nullptr),
+             "capture a write");
+  // The C library's free, since the graph may outlive a plug-in that holds this code.
+  std::unique_ptr<char, void (*)(void*)> kept(static_cast<char*>(std::malloc(bytes.size())),
+                                              std::free);
+  if (!kept) throw std::bad_alloc();
+  bytes.copy(kept.get(), bytes.size());
+  cuda.check(cuda.user_object_create(&object, kept.get(), std::free, 1, no_destructor_sync),
+             "capture a write");
+  const char* source = kept.release();
+  const int result = cuda.graph_retain(graph, object, 1, 0);
+  cuda.user_object_release(object, 1);
+  cuda.check(result, "capture a write");
+  return source;
+}
+
+void variable::write(const context& home, std::size_t offset, std::string_view bytes,
                      CUstream_st* stream, bool is_capturing) {
-  // Our copy is pageable, so the driver has read it by the time that the call returns.
+  const system::driver& cuda = home.cuda;
+  // The driver stages pageable memory before the call returns, unless the GPU can read it in place.
+  constexpr int uses_host_page_tables = 100;
+  int reads_in_place = 0;
+  if (cuda.version() >= cuda_version{9, 2})
+    cuda.check(cuda.device_attribute(&reads_in_place, uses_host_page_tables, home.gpu.ordinal),
+               "write the variable");
   const std::string staged(bytes);
-  const char* source = is_capturing ? captured_.insert(staged).first->data() : staged.data();
+  const char* source = is_capturing ? keep_for_graph(cuda, bytes, stream) : staged.data();
   if (is_constant && !is_capturing) {
     value_.resize(size);
     is_written_.resize(size);
@@ -48,6 +81,8 @@ void variable::write(const system::driver& cuda, std::size_t offset, std::string
     cuda.check(cuda.upload(each.address() + offset, source, bytes.size(), stream),
                "write the variable");
   }
+  if (reads_in_place != 0 && !is_capturing)
+    cuda.check(cuda.stream_synchronize(stream), "write the variable");
 }
 
 }  // namespace cudacompat::load

@@ -15,7 +15,7 @@ class variable {
   variable(bool is_constant, std::size_t size) : is_constant(is_constant), size(size) {}
 
   /// Whether one more copy would stay in step with the others.
-  bool can_be_copied() const { return copies_.empty() || (is_constant && captured_.empty()); }
+  bool can_be_copied() const { return copies_.empty() || (is_constant && !is_captured_); }
 
   /// Gives a part that is about to join the module all that has been written so far.
   void catch_up(const system::driver& cuda, const loaded_part& part, const char* symbol) const;
@@ -24,8 +24,8 @@ class variable {
   bool has_copy() const { return !copies_.empty(); }
   system::device_address first_address() { return copies_.front().address(); }
 
-  void write(const system::driver& cuda, std::size_t offset, std::string_view bytes,
-             CUstream_st* stream, bool is_capturing);
+  void write(const context& home, std::size_t offset, std::string_view bytes, CUstream_st* stream,
+             bool is_capturing);
 
   const bool is_constant;
   const std::size_t size;
@@ -42,10 +42,15 @@ class variable {
     }
   };
 
+  /// A copy of `bytes` that lasts as long as the graph that `stream` is capturing.
+  const char* keep_for_graph(const system::driver& cuda, std::string_view bytes,
+                             CUstream_st* stream);
+
   std::vector<copy> copies_;
   std::string value_;  ///< Of a constant, as far as `is_written_` says.
   std::vector<bool> is_written_;
-  std::set<std::string> captured_;  ///< A graph reads these whenever it is launched.
+  bool is_captured_ = false;
+  std::set<std::string> kept_for_graphs_;  ///< Before 11.3, when a graph cannot own them.
 };
 
 }  // namespace cudacompat::load

@@ -20,8 +20,9 @@ class warm_up::work {
 
   /// Any number of threads may call it.
   void join() {
+    if (!is_done && worker_ == std::this_thread::get_id()) return;
     const std::lock_guard lock(joining_);
-    if (thread_.joinable() && thread_.get_id() != std::this_thread::get_id()) thread_.join();
+    if (thread_.joinable()) thread_.join();
   }
 
   /// The work of the parent goes on only there.
@@ -42,6 +43,7 @@ class warm_up::work {
 
   const int generation_ = forks.load();
   std::mutex joining_;
+  std::atomic<std::thread::id> worker_{std::thread::id()};
   std::thread thread_;
 };
 
@@ -77,6 +79,7 @@ warm_up::work::work(const bundle& code, const options& how) {
   works.all.insert(this);
   try {
     thread_ = std::thread([this, code, how, context] {
+      worker_ = std::this_thread::get_id();
       const result<void> entered = guarded([&] {
         if (context == nullptr) return;
         const system::driver& cuda = system::driver::ready();

@@ -32,19 +32,24 @@ enum : int {
   unsupported_ptx_version = 222,
   jit_disabled = 223,
   unsupported_device_side_sync = 225,
+  contained = 226,
   invalid_source = 300,
   symbol_not_found = 302,
   shared_object_init_failed = 303,
   not_found = 500,
   illegal_address = 700,
+  launch_timeout = 702,
   context_is_destroyed = 709,
   device_assert = 710,
   hardware_stack_error = 714,
   launch_failed = 719,
+  tensor_memory_leak = 721,
   not_supported = 801,
   system_not_ready = 802,
   driver_mismatch = 803,
   compat_not_supported = 804,
+  mps_client_terminated = 810,
+  external_device = 911,
   unknown = 999,
 };
 }
@@ -167,6 +172,12 @@ class driver {
   call<stream> stream_destroy{this, "cuStreamDestroy_v2"};
   call<stream> stream_synchronize{this, "cuStreamSynchronize"};
   call<stream, int*> stream_is_capturing{this, "cuStreamIsCapturing", {10, 0}};
+  call<stream, int*, unsigned long long*, void**, const void**, std::size_t*> capture_info{
+      this, "cuStreamGetCaptureInfo_v2", {11, 3}};
+  call<void**, void*, void (*)(void*), unsigned, unsigned> user_object_create{
+      this, "cuUserObjectCreate", {11, 3}};
+  call<void*, unsigned> user_object_release{this, "cuUserObjectRelease", {11, 3}};
+  call<void*, void*, unsigned, unsigned> graph_retain{this, "cuGraphRetainUserObject", {11, 3}};
   call<int*> exchange_capture_mode{this, "cuThreadExchangeStreamCaptureMode", {10, 1}};
 
  private:

@@ -36,8 +36,16 @@ error not_responding_error() {
 }
 
 bool breaks_context(int result) {
-  return result == status::illegal_address || result == status::device_assert ||
-         (result >= status::hardware_stack_error && result <= status::launch_failed);
+  switch (result) {
+    case status::contained:
+    case status::illegal_address:
+    case status::launch_timeout:
+    case status::device_assert:
+    case status::tensor_memory_leak:
+    case status::mps_client_terminated:
+    case status::external_device: return true;
+    default: return result >= status::hardware_stack_error && result <= status::launch_failed;
+  }
 }
 
 }  // namespace

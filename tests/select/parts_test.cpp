@@ -81,6 +81,20 @@ TEST_CASE("a variable is checked by name and type") {
   fails_with(errc::signature_mismatch, counting.global<double>("counter"));
 }
 
+TEST_CASE("variables that only read alike are apart") {
+  const simulated_machine machine;
+  std::string ptx = ".version 7.0\n.target sm_80\n";
+  const char* const symbols[] = {"_ZZ1fvE1t", "_ZZ1fvE1t_0", "x", "_ZN12_GLOBAL__N_11xE"};
+  for (int i = 0; i < 4; ++i) {
+    ptx += cat(".global .u32 ", symbols[i], ";\n.entry k", i, "()\n{\nmov.u64 %r, ", symbols[i],
+               ";", std::string(40000, ' '), "\n}\n");
+  }
+  const cc::bundle code = must(cc::bundle::from_images({ptx}));
+  for (int i = 0; i < 4; ++i) must(cc::select(code, cat('k', i)));
+  CHECK(simulated_count("modules") == 4);
+  fails_with(errc::ambiguous_name, must(cc::select(code)).global<int>("x"));
+}
+
 TEST_CASE("late code never gets a second copy of a mutable variable" * needs_nvrtc()) {
   const simulated_machine machine;
   kernel("count_up");

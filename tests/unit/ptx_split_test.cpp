@@ -42,6 +42,8 @@ TEST_CASE("what is never written is copied into each piece") {
 }
 
 TEST_CASE("kernels that could tell stay together") {
+  CHECK(two_using(".global .u8 _ZN3app4cuda1vE;", "mov.u64 %r, _ZN3app4cuda1vE;",
+                  "mov.u64 %r, _ZN3app4cuda1vE;") == "a b|c");
   CHECK(two_using(".global .u32 v;", "st.global.u32 [v], 1;", "ld.global.u32 %r, [v];") == "a b|c");
   CHECK(two_using(".global .u32 v; .func f() { mov.u64 %r, v; }", "call f;", "mov.u64 %r, v;") ==
         "a b|c");
