@@ -60,14 +60,16 @@ std::vector<pe_file::import> pe_file::imports() const {
 
   const std::string_view table = at_address(directory);
   std::size_t count = 0;
-  for (std::size_t at = 0; const auto name = read_at<std::uint32_t>(table, at + 12);
-       at += descriptor_size) {
+  for (std::size_t at = 0;; at += descriptor_size) {
+    const auto name = read_at<std::uint32_t>(table, at + 12);
+    if (name == 0) break;
     import& library = found.emplace_back(import{string_at(at_address(name), 0), {}});
     const auto lookup = read_at<std::uint32_t>(table, at);
     const std::string_view entries =
         at_address(lookup != 0 ? lookup : read_at<std::uint32_t>(table, at + 16));
-    for (std::size_t entry = 0; const auto hint = read_at<std::uint64_t>(entries, entry);
-         entry += 8) {
+    for (std::size_t entry = 0;; entry += 8) {
+      const auto hint = read_at<std::uint64_t>(entries, entry);
+      if (hint == 0) break;
       require(++count < most_imports, "too many imports");
       const bool is_by_number = hint >> 63 != 0;
       if (!is_by_number) library.symbols.push_back(string_at(at_address(hint), 2));

@@ -126,10 +126,9 @@ result<variable_ref> find_variable(const handle& in, std::string_view name,
         fail(errc::no_compatible_code, "The code that holds variable ", in_quotes(name),
              " cannot be loaded here; select a kernel that uses it to learn why.");
       }
+      const system::device_address address = variable.is_constant ? 0 : variable.first_address();
       // NOLINTNEXTLINE(performance-no-int-to-ptr)
-      void* address =
-          variable.is_constant ? nullptr : reinterpret_cast<void*>(variable.first_address());
-      return variable_ref{in, index, variable.size, address};
+      return variable_ref{in, index, variable.size, reinterpret_cast<void*>(address)};
     });
   });
 }

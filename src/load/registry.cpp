@@ -56,7 +56,7 @@ struct lease {
 };
 
 /// If another thread was quicker, the result is that thread's module.
-std::shared_ptr<instance> enter(std::shared_ptr<instance> made, std::uint64_t bundle_id) {
+std::shared_ptr<instance> enter(const std::shared_ptr<instance>& made, std::uint64_t bundle_id) {
   system::on_unload(forget_everything);
   auto& all = immortal<registry>();
   const std::uint64_t context = made->home->id;
@@ -87,7 +87,7 @@ held_instance instance_for(const bundle& code, const options& how) {
   }
   auto made = std::make_shared<instance>(std::move(home), reader_of(code), family, how,
                                          std::make_shared<source_store>());
-  return {enter(std::move(made), detail::bundle_access::id(code)), std::move(owner)};
+  return {enter(made, detail::bundle_access::id(code)), std::move(owner)};
 }
 
 held_instance trial_instance(const held_instance& model, const options& how) {

@@ -6,7 +6,7 @@ namespace test {
 
 /// One of the real old components that `./dev test --matrix` fetches. A missing one is a failure.
 inline std::string component(std::string_view name) {
-  const std::string path = cat(TEST_COMPONENTS_DIR, '/', name);
+  std::string path = cat(TEST_COMPONENTS_DIR, '/', name);
   REQUIRE_MESSAGE(fs::exists(path), path, " is missing");
   return path;
 }

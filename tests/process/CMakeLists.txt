@@ -25,6 +25,7 @@ endforeach()
 add_test_program(process SOURCES cache_test.cpp process_test.cpp LIBRARIES test_main)
 add_dependencies(app plug_in_a plug_in_b simulated_driver)
 target_compile_definitions(process_tests PRIVATE
+  TEST_IS_SANITIZED=$<IF:$<BOOL:${CUDACOMPAT_SANITIZE}>,true,false>
   TEST_APP="$<TARGET_FILE:app>" TEST_EXISTING="$<TARGET_FILE:existing>"
   TEST_DEMO="$<TARGET_FILE:convolution>" TEST_DRIVER_STUB="${CUDA_cuda_driver_LIBRARY}"
   TEST_FAULTY_FILES="$<TARGET_FILE:faulty_files>" TEST_FAULTY_NVRTC="$<TARGET_FILE:faulty_nvrtc>")

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "support/packing.hpp"
 
 namespace test {
@@ -21,6 +23,32 @@ TEST_CASE("a process can end while NVRTC compiles") {
 
 TEST_CASE("value() on an error ends the process with the message") {
   check_contains(expect(-1, TEST_APP, {"value-of-error"}).output, {"no kernel \"nothing\""});
+}
+
+TEST_CASE("a setuid process ignores our environment" *
+          doctest::skip(geteuid() != 0 || TEST_IS_SANITIZED)) {
+  const sandbox files;
+  const std::string copy = files / "cudacompat";
+  fs::copy_file(TEST_PROGRAM, copy);
+  const scoped_environment off("CUDACOMPAT_CACHE_MB", "1");
+  CHECK(expect(0, copy, {"cache", "info", "--json"}).json()["capacity"] == 1 << 20);
+  REQUIRE(chown(copy.c_str(), 65534, 65534) == 0);
+  fs::permissions(copy, fs::perms::set_uid, fs::perm_options::add);
+  CHECK(expect(0, copy, {"cache", "info", "--json"}).json()["capacity"] == 1 << 30);
+}
+
+TEST_CASE("a false size is refused within 200 MB of memory" * doctest::skip(TEST_IS_SANITIZED)) {
+  const sandbox files;
+  for (const auto& [byte, words] : {std::pair(3, "impossible size"), {5, "limit of 1 GiB"}}) {
+    std::string bytes = image_bytes("pack13.0.size.fatbin");
+    bytes[16 + 56 + byte] = 0x30;
+    check_contains(
+        unwrapped(expect(2, "/bin/sh",
+                         {"-c", "ulimit -v 200000; exec \"$@\"", "sh", TEST_PROGRAM, "inspect",
+                          files.write("a", bytes), "--extract", files / "out"})
+                      .output),
+        {words});
+  }
 }
 
 TEST_CASE("the demo needs no NVIDIA library, and explains a stub") {

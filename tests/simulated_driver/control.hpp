@@ -37,14 +37,14 @@ void simulated_replay();
 
 // Entry points that tests call as an app would.
 int cuInit(unsigned flags);
-int cuCtxCreate_v2(void** context, unsigned flags, int device);
-int cuCtxDestroy_v2(void* context);
-int cuCtxGetCurrent(void** context);
-int cuCtxSetCurrent(void* context);
+int cuCtxCreate_v2(void** handle, unsigned flags, int device);
+int cuCtxDestroy_v2(void* handle);
+int cuCtxGetCurrent(void** handle);
+int cuCtxSetCurrent(void* handle);
 int cuDevicePrimaryCtxReset(int device);
 int cuModuleLoadDataEx(void** module, const void* image, unsigned count, int* options,
                        void** values);
-int cuModuleGetFunction(void** function, void* module, const char* name);
-int cuLaunchKernel(void* function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
+int cuModuleGetFunction(void** found, void* handle, const char* name);
+int cuLaunchKernel(void* handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
                    unsigned shared, void* stream, void** arguments, void** extra);
 }
