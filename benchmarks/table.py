@@ -12,6 +12,11 @@ UNITS = {
 }
 
 
+def rounded(value: float) -> str:
+    """To three digits, without an exponent."""
+    return f"{float(f'{value:.3g}'):g}"
+
+
 @dataclass
 class Row:
     number: str
@@ -32,11 +37,11 @@ class Row:
             return ""
         median = statistics.median(samples)
         scale, unit = next((u for u in UNITS[self.unit] if median >= u[0]), UNITS[self.unit][-1])
-        spread = f" ({min(samples) / scale:.3g}-{max(samples) / scale:.3g})"
-        return f"{median / scale:.3g} {unit}{spread if len(samples) > 1 else ''}"
+        spread = f" ({rounded(min(samples) / scale)}-{rounded(max(samples) / scale)})"
+        return f"{rounded(median / scale)} {unit}{spread if len(samples) > 1 else ''}"
 
     def line(self) -> str:
-        gain = f"{self.gain():.3g}x" if self.alternative else ""
+        gain = f"{rounded(self.gain())}x" if self.alternative else ""
         cells = [self.cell(samples) for samples in (self.ours, self.alternative, self.limit)]
         path = f"{self.path}: {self.note}" if self.note else self.path
         return "| " + " | ".join([self.number, path, self.workload, *cells, gain]) + " |"
@@ -63,7 +68,7 @@ def as_chart(rows: list[Row]) -> str:
     shapes = [
         '<rect width="100%" height="100%" fill="white"/>',
         '<text x="10" y="16"><tspan fill="#080">&#9679; cudacompat</tspan> '
-        '<tspan fill="#777">&#9679; the CUDA runtime (row 10: plain NVRTC)</tspan></text>',
+        '<tspan fill="#777">&#9679; the runtime (10: plain NVRTC)</tspan></text>',
     ]
     for power, label in enumerate(["100 us", "1 ms", "10 ms", "100 ms", "1 s", "10 s", "100 s"]):
         x = x_of(10.0 ** (power - 4))
@@ -77,7 +82,7 @@ def as_chart(rows: list[Row]) -> str:
             f'<path d="M{ours:.0f} {y}H{other:.0f}" stroke="#aaa"/>',
             f'<circle cx="{other:.0f}" cy="{y}" r="4" fill="#777"/>',
             f'<circle cx="{ours:.0f}" cy="{y}" r="4" fill="#080"/>',
-            f'<text x="{max(ours, other) + 8:.0f}" y="{y + 4}">{row.gain():.3g}x</text>',
+            f'<text x="{max(ours, other) + 8:.0f}" y="{y + 4}">{rounded(row.gain())}x</text>',
         ]
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="860" height="{height}" '

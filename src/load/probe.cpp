@@ -27,7 +27,12 @@ machine load::probe_gpus(const options& how) {
   if (count == 0) throw failure{system::start_error(cuda, system::status::no_device)};
 
   int device = options_access::device(how);
-  if (device < 0 && cuda.context_device(&device) != system::status::success) device = 0;
+  if (device < 0) {
+    // Asked in two steps, since compute-sanitizer reports every call that fails.
+    void* current = nullptr;
+    cuda.context_current(&current);
+    if (current == nullptr || cuda.context_device(&device) != system::status::success) device = 0;
+  }
   if (device >= count) {
     fail(errc::wrong_device, "There is no GPU with ordinal ", device, "; this machine has ", count,
          ".");

@@ -36,9 +36,9 @@ case $how in
       "-DCUDACOMPAT_ZSTD_LIBRARY=$(g++ -print-file-name=libzstd.a)" >/dev/null
     tracks_headers cmake --build out --config Release
     runs out/Release/app
-    # Destructors are all that may show: like those of std, they are inline and hold no state.
+    # Only inline destructors and std's helpers may show, which hold no state.
     ! nm -DC --defined-only out/Release/libkernels.so | grep -E ' [A-Za-z] (cudacompat|ZSTD|LZ4|XXH)' |
-      grep -v '::~' || fail "the library exports these symbols"
+      grep -v -e '::~' -e ' std::__' || fail "the library exports these symbols"
     ! cmake --build out --target broken_promise >"$work/log" 2>&1 || fail "the promise passed"
     grep -q "runtime needs driver 580" "$work/log" || fail "$(cat "$work/log")"
     ;;
@@ -68,7 +68,7 @@ case $how in
     packs cmake --build out || fail "the first build did not pack"
     runs out/app
     [[ $(ctest --test-dir out -N) == *"Total Tests: 0"* ]] || fail "it added tests to its parent"
-    ! grep 'command.*library.cpp' out/compile_commands.json | grep -E ' -(W|O|fvis|fexc)' ||
+    ! grep 'command.*my app/library.cpp' out/compile_commands.json | grep -E ' -(W|O|fvis|fexc)' ||
       fail "it added flags to its parent"
     "${configure[@]}" -DHOW=subdirectory "-DFROM=$PWD/out/_deps/cudacompat-src" >/dev/null
     cmake --build out >/dev/null

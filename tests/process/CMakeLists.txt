@@ -22,10 +22,14 @@ foreach(target app plug_in_a plug_in_b faulty_files faulty_nvrtc)
   cudacompat_warnings(${target})
 endforeach()
 
+set(is_sanitized false)
+if(CUDACOMPAT_SANITIZE)
+  set(is_sanitized true)
+endif()
 add_test_program(process SOURCES cache_test.cpp process_test.cpp LIBRARIES test_main)
 add_dependencies(app plug_in_a plug_in_b simulated_driver)
 target_compile_definitions(process_tests PRIVATE
-  TEST_IS_SANITIZED=$<IF:$<BOOL:${CUDACOMPAT_SANITIZE}>,true,false>
+  TEST_IS_SANITIZED=${is_sanitized}
   TEST_APP="$<TARGET_FILE:app>" TEST_EXISTING="$<TARGET_FILE:existing>"
   TEST_DEMO="$<TARGET_FILE:convolution>" TEST_DRIVER_STUB="${CUDA_cuda_driver_LIBRARY}"
   TEST_FAULTY_FILES="$<TARGET_FILE:faulty_files>" TEST_FAULTY_NVRTC="$<TARGET_FILE:faulty_nvrtc>")
