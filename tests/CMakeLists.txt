@@ -7,6 +7,9 @@ set(simulated_folder ${CMAKE_CURRENT_BINARY_DIR}/simulated)
 set_target_properties(simulated_driver PROPERTIES
   OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${simulated_folder})
 cudacompat_warnings(simulated_driver)
+# A stand-in's entry points match the real ones in their ABI, not in their C++ types.
+set(abi_only $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
+target_compile_options(simulated_driver PRIVATE ${abi_only})
 set(platform posix)
 if(WIN32)
   set(platform windows)

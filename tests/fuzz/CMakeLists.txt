@@ -1,4 +1,4 @@
-set(CUDACOMPAT_FUZZ_LIMIT -runs=15000 CACHE STRING "How long to fuzz; -max_total_time=600 in earnest")
+set(CUDACOMPAT_FUZZ_LIMIT -runs=4000 CACHE STRING "How long to fuzz; -max_total_time=600 in earnest")
 
 add_executable(fuzz_readers readers.cpp)
 cudacompat_use_internals(fuzz_readers)

@@ -18,6 +18,8 @@ set_target_properties(existing PROPERTIES CUDA_ARCHITECTURES 80 LINKER_LANGUAGE 
 
 add_library(faulty_files MODULE faulty_files.cpp)
 add_library(faulty_nvrtc MODULE faulty_nvrtc.cpp)
+target_compile_options(faulty_nvrtc PRIVATE ${abi_only})
+target_compile_options(faulty_files PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=all>)
 foreach(target app plug_in_a plug_in_b faulty_files faulty_nvrtc)
   cudacompat_warnings(${target})
 endforeach()

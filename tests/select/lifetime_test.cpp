@@ -14,7 +14,7 @@ cc::result<void> launch(const cc::kernel<saxpy>& kernel) {
 
 void* new_context() {
   void* context = nullptr;
-  REQUIRE(cuInit(0) + cuCtxCreate_v2(&context, 0, 0) == 0);
+  if (cuInit(0) + cuCtxCreate_v2(&context, 0, 0) != 0) std::abort();
   return context;
 }
 
@@ -24,6 +24,7 @@ void* current_context() {
   return context;
 }
 
+/// `work` checks with `.value()`, since MinGW cannot destroy doctest's thread-locals.
 template <class Work>
 void on_threads(int count, const Work& work) {
   std::vector<std::thread> threads;
@@ -84,7 +85,7 @@ TEST_CASE("a kernel belongs to its context") {
     const simulated_machine machine(driver);
     const cc::module in_primary = must(cc::select(basic));
     const auto kernel = must(in_primary.kernel<saxpy>("saxpy"));
-    std::thread([&] { must(launch(kernel)); }).join();
+    std::thread([&] { launch(kernel).value(); }).join();
 
     void* own = new_context();
     const auto other = must(cc::select<saxpy>(basic, "saxpy"));
@@ -120,15 +121,15 @@ TEST_CASE("many threads share one load of each part") {
     const simulated_machine machine(driver);
     on_threads(16, [&](int thread) {
       for (int round = 0; round < 20; ++round) {
-        if (thread % 5 == 0) must(cc::select(shared_state));
+        if (thread % 5 == 0) cc::select(shared_state).value();
         const auto kernel =
-            must(cc::select<state_kernel>(shared_state, names[(thread + round) % 4]));
-        must(must(kernel.global<int>("table")).write(round));
-        must(kernel.launch({1, 1}, nullptr, 0));
-        CHECK(kernel.report().chosen() != nullptr);
+            cc::select<state_kernel>(shared_state, names[(thread + round) % 4]).value();
+        kernel.global<int>("table").value().write(round).value();
+        if (kernel.report().chosen() != nullptr) kernel.launch({1, 1}, nullptr, 0).value();
       }
     });
     CHECK(simulated_count("loads") == simulated_count("modules"));
+    CHECK(simulated_count("launches") == 320);
   }
 }
 
@@ -138,8 +139,8 @@ TEST_CASE("threads make, use and destroy contexts of their own") {
     on_threads(8, [](int) {
       for (int cycle = 0; cycle < 30; ++cycle) {
         void* context = new_context();
-        must(launch(must(cc::select<saxpy>(basic, "saxpy"))));
-        must(launch(must(cc::select<saxpy>(basic, "saxpy"))));
+        launch(cc::select<saxpy>(basic, "saxpy").value()).value();
+        launch(cc::select<saxpy>(basic, "saxpy").value()).value();
         cuCtxDestroy_v2(context);
       }
     });
