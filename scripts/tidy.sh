@@ -11,7 +11,8 @@ tidy() {
 # The compile commands of a build, without what only GCC knows.
 database() {
   mkdir -p "$1/tidy"
-  sed 's/ -fno-gnu-unique//; s/ -Wa,-mbig-obj//' "$1/compile_commands.json" >"$1/tidy/compile_commands.json"
+  sed -E 's/ (-fno-gnu-unique|-fno-keep-inline-dllexport|-Wa,-mbig-obj)//g' \
+    "$1/compile_commands.json" >"$1/tidy/compile_commands.json"
   echo "$1/tidy"
 }
 
