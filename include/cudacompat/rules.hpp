@@ -110,9 +110,14 @@ struct driver_choice {
   cudacompat::verdict verdict = verdict::no(reason::other_architecture);
 };
 
-inline driver_choice choice_in_fatbin(const std::vector<image>& images, const machine& host) {
+/// Under CUDA_FORCE_PTX_JIT=1 the driver passes over a fatbin's cubins.
+enum class fatbin_mode { usual, ptx_only };
+
+inline driver_choice choice_in_fatbin(const std::vector<image>& images, const machine& host,
+                                      fatbin_mode mode = fatbin_mode::usual) {
   driver_choice best[2];  // Among those that surely fit the GPU, and among all that may.
   for (const image& code : images) {
+    if (mode == fatbin_mode::ptx_only && code.kind == code_kind::cubin) continue;
     const answer fits = code.kind == code_kind::cubin ? cubin_on_gpu(code.target, host.gpu.sm).runs
                         : code.kind == code_kind::ptx ? ptx_on_gpu(code.target, host.gpu.sm).runs
                                                       : answer::no;

@@ -5,9 +5,8 @@
 #include <set>
 
 #include "cli/console.hpp"
-#include "cli/input_files.hpp"
+#include "cli/inputs/input_files.hpp"
 #include "format/cubin.hpp"
-#include "format/names.hpp"
 #include "format/ptx.hpp"
 #include "load/json.hpp"
 
@@ -55,16 +54,11 @@ void list_bundle(const input_file& file, const format::bundle_reader& bundle,
 void look_inside(listed_image& found) {
   if (found.code.kind == code_kind::lto) return;
   const std::string bytes = found.unpack(0);
-  const bool is_ptx = found.code.kind == code_kind::ptx;
-  const std::string text = is_ptx ? format::clean_ptx(bytes) : "";
-  const compression codec = found.code.codec;
-  found.code = is_ptx ? format::describe_ptx(text) : format::describe_cubin(bytes);
-  found.code.codec = codec;
-  found.kernels.emplace();
-  for (const format::kernel_symbol& kernel :
-       (is_ptx ? format::read_ptx_symbols(text) : format::read_cubin_symbols(bytes)).kernels) {
-    found.kernels->push_back(format::readable_name(kernel.symbol));
-  }
+  const image outside = found.code;
+  found.code =
+      outside.kind == code_kind::ptx ? format::describe_ptx(bytes) : format::describe_cubin(bytes);
+  found.code.codec = outside.codec;
+  found.kernels = format::kernel_names(outside.kind, bytes);
 }
 
 void list_file(const input_file& file, std::vector<listed_image>& images) {

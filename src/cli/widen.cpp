@@ -2,16 +2,16 @@
 
 #include <map>
 
-#include "cli/audit/host_floors.hpp"
 #include "cli/compress.hpp"
 #include "cli/console.hpp"
-#include "cli/input_files.hpp"
+#include "cli/in_parallel.hpp"
+#include "cli/inputs/host_floors.hpp"
+#include "cli/inputs/input_files.hpp"
 #include "cli/toolkit/isa_floor.hpp"
 #include "format/ptx.hpp"
 #include "format/ptx_edit.hpp"
 #include "load/json.hpp"
 #include "load/linked_code.hpp"
-#include "load/workers.hpp"
 
 namespace cudacompat::cli {
 namespace {
@@ -163,11 +163,7 @@ int widen(const widen_arguments& arguments) {
   }
   std::set<std::string> floors;
   about(cat("Cannot widen ", in_quotes(arguments.file)), [&] {
-    progress_line progress("widening", changes.size());
-    load::parallel_for(changes.size(), [&](std::size_t i) {
-      lower(changes[i], toolkits);
-      progress.step();
-    });
+    in_parallel("widening", changes.size(), 0, [&](std::size_t i) { lower(changes[i], toolkits); });
     floors = remaining_floors(input->contents);
   });
 

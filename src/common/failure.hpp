@@ -40,6 +40,12 @@ auto guarded(const Work& work) noexcept -> result<decltype(work())> {
   }
 }
 
+/// For work whose failure is of no consequence.
+template <class Work>
+void at_best(const Work& work) noexcept {
+  static_cast<void>(guarded(work));
+}
+
 /// Puts what was being read in front of the sentence of any failure.
 template <class Work>
 auto about(std::string_view subject, const Work& work) {

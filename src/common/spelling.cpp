@@ -15,21 +15,13 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
-bool take_prefix(std::string_view& text, std::string_view prefix) {
-  if (!starts_with(text, prefix)) return false;
-  text.remove_prefix(prefix.size());
-  return true;
-}
-
 /// The first two numbers of "470.256.02"; not known unless the text is all numbers and dots.
 cuda_version dotted_numbers(std::string_view text) {
-  cuda_version numbers{take_number(text), 0};
-  for (int place = 1; take_prefix(text, "."); ++place) {
-    const int number = take_number(text);
-    if (number < 0) return {};
-    if (place == 1) numbers.minor = number;
+  const auto numbers = take_version<cuda_version>(text);
+  while (take_prefix(text, ".")) {
+    if (take_number(text) < 0) return {};
   }
-  return numbers.major > 0 && text.empty() ? numbers : cuda_version{};
+  return text.empty() ? numbers : cuda_version{};
 }
 
 }  // namespace

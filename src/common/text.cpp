@@ -74,6 +74,17 @@ int take_number(std::string_view& text) {
   return number;
 }
 
+bool take_prefix(std::string_view& text, std::string_view prefix) {
+  if (!starts_with(text, prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+std::string_view text_after(std::string_view text, std::string_view label) {
+  const std::size_t at = text.find(label);
+  return at != std::string_view::npos ? text.substr(at + label.size()) : std::string_view();
+}
+
 std::string printable(std::string_view text) { return escaped(text, true); }
 
 std::string in_quotes(std::string_view name) { return '"' + escaped(name, false) + '"'; }

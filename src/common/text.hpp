@@ -79,6 +79,26 @@ std::string_view take_line(std::string_view& text);
 /// Removes and returns a leading decimal number; -1 if there is none or it does not fit.
 int take_number(std::string_view& text);
 
+/// Removes `prefix` if the text starts with it.
+bool take_prefix(std::string_view& text, std::string_view prefix);
+
+/// What follows the first `label`; empty if there is none.
+std::string_view text_after(std::string_view text, std::string_view label);
+
+/// Removes and returns a leading "12.9", or "12" as 12.0; not known if there is none.
+template <class Version>
+Version take_version(std::string_view& text) {
+  const int major = take_number(text);
+  const int minor = take_prefix(text, ".") ? take_number(text) : 0;
+  return major > 0 && minor >= 0 ? Version{major, minor} : Version{};
+}
+
+template <class Version>
+Version version_after(std::string_view text, std::string_view label) {
+  text = text_after(text, label);
+  return take_version<Version>(text);
+}
+
 /// Makes text from a file safe to show: control characters other than line ends are escaped.
 std::string printable(std::string_view text);
 

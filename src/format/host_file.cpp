@@ -4,6 +4,7 @@
 #include "format/bundle_reader.hpp"
 #include "format/cubin.hpp"
 #include "format/elf.hpp"
+#include "format/names.hpp"
 #include "format/pe.hpp"
 #include "format/ptx.hpp"
 
@@ -122,6 +123,15 @@ file_contents read_contents(std::string_view bytes, depth wanted) {
     }
   }
   return file;
+}
+
+std::vector<std::string> kernel_names(code_kind kind, std::string_view bytes) {
+  const symbol_table symbols =
+      kind == code_kind::ptx ? read_ptx_symbols(clean_ptx(bytes)) : read_cubin_symbols(bytes);
+  std::vector<std::string> names;
+  names.reserve(symbols.kernels.size());
+  for (const kernel_symbol& kernel : symbols.kernels) names.push_back(readable_name(kernel.symbol));
+  return names;
 }
 
 std::vector<std::string_view> bundles_in(const file_contents& file) {

@@ -32,6 +32,9 @@ enum class depth { code_only, with_imports };
 /// Nothing is decompressed.
 file_contents read_contents(std::string_view bytes, depth wanted = depth::with_imports);
 
+/// The readable names of the kernels in an unpacked cubin or PTX.
+std::vector<std::string> kernel_names(code_kind kind, std::string_view bytes);
+
 /// The bundle that the file is, or those that it embeds.
 std::vector<std::string_view> bundles_in(const file_contents& file);
 

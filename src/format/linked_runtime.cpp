@@ -47,13 +47,8 @@ bool has_mark(const file_contents& file, const runtime_mark& mark) {
 
 /// From "libcublas.so.12", "libcudart.so.10.2", "cublas64_12.dll" or "cudart64_102.dll".
 cuda_version number_in(std::string_view name) {
-  const std::size_t at = std::min(name.find(".so."), name.find("64_"));
-  if (at == std::string_view::npos) return {};
-  name.remove_prefix(at + (name[at] == '.' ? 4 : 3));
-  const int first = take_number(name);
-  if (first >= 70) return {first / 10, first % 10};
-  name.remove_prefix(starts_with(name, ".") ? 1 : 0);
-  return {std::max(first, 0), std::max(take_number(name), 0)};
+  const auto number = version_after<cuda_version>(name, contains(name, ".so.") ? ".so." : "64_");
+  return number.major >= 70 ? cuda_version{number.major / 10, number.major % 10} : number;
 }
 
 std::string_view without_lib(std::string_view name) {

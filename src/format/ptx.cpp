@@ -12,13 +12,11 @@ bool is_identifier(std::string_view token) {
   return !token.empty() && is_word(token.front()) && !is_digit(token.front());
 }
 
+/// A bundle stores each of the two numbers in a byte.
 template <class Version>
 Version parse_version(std::string_view text) {
-  const int major = take_number(text);
-  if (major <= 0 || major > 99 || !starts_with(text, ".")) return {};
-  text.remove_prefix(1);
-  const int minor = take_number(text);
-  return minor < 0 || minor > 99 ? Version{} : Version{major, minor};
+  const auto version = take_version<Version>(text);
+  return version.major > 99 || version.minor > 99 ? Version{} : version;
 }
 
 void skip_group(ptx_lexer& lexer, std::string_view open, std::string_view close) {
@@ -193,9 +191,7 @@ image describe_ptx(std::string_view text) {
   if (target == "a") code.target.features = feature_set::exact;
   if (target == "f") code.target.features = feature_set::family;
 
-  if (const std::size_t release = comment.find("release "); release != std::string_view::npos) {
-    code.toolkit = parse_version<cuda_version>(comment.substr(release + 8));
-  }
+  code.toolkit = parse_version<cuda_version>(text_after(comment, "release "));
   return code;
 }
 

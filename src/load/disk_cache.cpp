@@ -43,12 +43,6 @@ void remove_quietly(const fs::path& file) {
   fs::remove(file, ignored);
 }
 
-/// Runs `work`, and takes any failure for a miss.
-template <class Work>
-void at_best(const Work& work) {
-  static_cast<void>(guarded(work));
-}
-
 }  // namespace
 
 disk_cache::disk_cache() {

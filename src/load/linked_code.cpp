@@ -4,8 +4,6 @@
 
 #include "common/failure.hpp"
 #include "format/cubin.hpp"
-#include "format/names.hpp"
-#include "format/ptx.hpp"
 
 namespace cudacompat::load {
 namespace {
@@ -90,22 +88,16 @@ const std::vector<image>& linked_fatbin::images() const {
 
 const std::set<std::string>& linked_fatbin::kernels() const {
   if (kernels_) return *kernels_;
-  format::symbol_table symbols;
-  if (const format::fatbin_entry* cubin = smallest_entry(*group, code_kind::cubin)) {
-    symbols = format::read_cubin_symbols(cubin->unpack());
-  } else if (const format::fatbin_entry* ptx = smallest_entry(*group, code_kind::ptx)) {
-    symbols = format::read_ptx_symbols(format::clean_ptx(ptx->unpack()));
-  }
-  std::set<std::string> names;
-  for (const format::kernel_symbol& kernel : symbols.kernels)
-    names.insert(format::readable_name(kernel.symbol));
-  return kernels_.emplace(std::move(names));
+  const format::fatbin_entry* entry = smallest_entry(*group, code_kind::cubin);
+  if (entry == nullptr) entry = smallest_entry(*group, code_kind::ptx);
+  if (entry == nullptr) return kernels_.emplace();
+  const std::vector<std::string> names = format::kernel_names(entry->code.kind, entry->unpack());
+  return kernels_.emplace(names.begin(), names.end());
 }
 
-std::vector<candidate> linked_fatbin::candidates(const machine& host) const {
-  const rules::driver_choice choice = rules::choice_in_fatbin(images(), host);
+std::vector<candidate> fatbin_finding::candidates(const machine& host) const {
   std::vector<candidate> ways;
-  for (const image& code : images()) {
+  for (const image& code : fatbin->images()) {
     candidate way;
     way.route = code.kind == code_kind::cubin ? route::cubin : route::ptx;
     way.code = code;
@@ -121,11 +113,11 @@ std::vector<candidate> linked_fatbin::candidates(const machine& host) const {
 }
 
 std::vector<fatbin_finding> judge_fatbins(const std::vector<linked_fatbin>& fatbins,
-                                          const machine& host) {
+                                          const machine& host, rules::fatbin_mode mode) {
   std::vector<fatbin_finding> fitting;
   std::vector<fatbin_finding> unfit;
   for (const linked_fatbin& fatbin : fatbins) {
-    const rules::driver_choice choice = rules::choice_in_fatbin(fatbin.images(), host);
+    const rules::driver_choice choice = rules::choice_in_fatbin(fatbin.images(), host, mode);
     (choice.picked != nullptr ? fitting : unfit).push_back({&fatbin, choice});
   }
   const bool is_library = !unfit.empty() && picks_own_kernels(fatbins);

@@ -20,9 +20,6 @@ class linked_fatbin {
   /// Readable names.
   const std::set<std::string>& kernels() const;
 
-  /// The entries as `select` would list them, with the driver's pick first.
-  std::vector<candidate> candidates(const machine& host) const;
-
   const format::code_group* group;
 
  private:
@@ -33,12 +30,16 @@ class linked_fatbin {
 struct fatbin_finding {
   const linked_fatbin* fatbin;
   rules::driver_choice choice;
+
+  /// The entries as `select` would list them, with the driver's pick first.
+  std::vector<candidate> candidates(const machine& host) const;
 };
 
 /// The driver's choice in each fatbin of one file, the worst first. Left out are those that would
 /// fail but hold no kernel, or that are plainly meant for other GPUs, with a sibling for this one.
 std::vector<fatbin_finding> judge_fatbins(const std::vector<linked_fatbin>& fatbins,
-                                          const machine& host);
+                                          const machine& host,
+                                          rules::fatbin_mode mode = rules::fatbin_mode::usual);
 
 /// Those that the driver may be asked to load.
 std::vector<linked_fatbin> loadable_fatbins(const format::file_contents& file);

@@ -33,9 +33,9 @@ class logger {
 };
 
 inline void log_failure(const options& how, const error& failed) noexcept {
-  static_cast<void>(guarded([&] {
+  at_best([&] {
     logger(detail::options_access::settings_of(how), "")([&] { return failed.message(); });
-  }));
+  });
 }
 
 }  // namespace cudacompat::load

@@ -1,9 +1,8 @@
 #include <algorithm>
-#include <chrono>
 #include <cudacompat/preflight.hpp>
 #include <list>
 
-#include "format/limits.hpp"
+#include "common/stopwatch.hpp"
 #include "format/linked_runtime.hpp"
 #include "load/linked_code.hpp"
 #include "load/log.hpp"
@@ -31,7 +30,7 @@ bool is_not_the_apps(const std::string& name) {
 /// The GPU code of the program and of its libraries, as their files have it.
 class linked_program {
  public:
-  explicit linked_program(bool without_cubins) {
+  explicit linked_program(rules::fatbin_mode mode) : mode_(mode) {
     const std::vector<fs::path> paths = system::loaded_libraries();
     for (const fs::path& path : paths) {
       const bool is_program = &path == &paths.front();
@@ -43,9 +42,7 @@ class linked_program {
       file.contents = about(in_quotes(file.name), [&] {
         return format::read_contents(file.file.map(), format::depth::code_only);
       });
-      for (format::code_group& group : file.contents.groups) {
-        if (without_cubins) drop_cubins(group);
-      }
+
       file.fatbins = load::loadable_fatbins(file.contents);
       if (file.fatbins.empty() && !is_program) files_.pop_back();
     }
@@ -64,7 +61,8 @@ class linked_program {
   std::pair<const linked_file*, load::fatbin_finding> worst(const machine& host) const {
     std::pair<const linked_file*, load::fatbin_finding> found{};
     for (const linked_file& file : files_) {
-      const std::vector<load::fatbin_finding> findings = load::judge_fatbins(file.fatbins, host);
+      const std::vector<load::fatbin_finding> findings =
+          load::judge_fatbins(file.fatbins, host, mode_);
       if (!findings.empty() && (found.first == nullptr || findings.front().choice.verdict.runs >
                                                               found.second.choice.verdict.runs)) {
         found = {&file, findings.front()};
@@ -86,30 +84,24 @@ class linked_program {
   }
 
  private:
-  /// They are kept, as something that never runs, so that their kernels can still be named.
-  static void drop_cubins(format::code_group& group) {
-    for (format::fatbin_entry& entry : group.images.entries) {
-      if (entry.code.kind == code_kind::cubin) entry.code.target = {format::max_sm};
-    }
-  }
-
+  rules::fatbin_mode mode_;
   std::list<linked_file> files_;
 };
 
 report check(const options& how) {
   report log;
   log.machine = load::probe_gpus(how);
-  const auto start = std::chrono::steady_clock::now();
+  const stopwatch checking;
   const bool forces_jit = system::environment("CUDA_FORCE_PTX_JIT") == "1";
-  const linked_program program(forces_jit);
+  const linked_program program(forces_jit ? rules::fatbin_mode::ptx_only
+                                          : rules::fatbin_mode::usual);
   const cuda_version runtime = program.runtime_floor(log.machine.driver);
   const auto [file, finding] = program.worst(log.machine);
   if (file != nullptr) {
     log.bundle = file->name;
-    log.candidates = finding.fatbin->candidates(log.machine);
+    log.candidates = finding.candidates(log.machine);
   }
-  log.milliseconds =
-      std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+  log.milliseconds = checking.milliseconds();
   const bool code_fails = file != nullptr && finding.choice.verdict.runs == answer::no;
   if (!code_fails && log.machine.driver >= runtime) return log;
 

@@ -3,8 +3,7 @@
 #include <cudacompat/module.hpp>
 #include <cudacompat/plan.hpp>
 
-#include <chrono>
-
+#include "common/stopwatch.hpp"
 #include "format/names.hpp"
 #include "format/parameters.hpp"
 #include "load/claims.hpp"
@@ -14,12 +13,6 @@
 
 namespace cudacompat::load {
 namespace {
-
-using clock = std::chrono::steady_clock;
-
-double milliseconds_since(clock::time_point start) {
-  return std::chrono::duration<double, std::milli>(clock::now() - start).count();
-}
 
 /// The same for a result of NVRTC whether it is cached or still to be made.
 std::string identity_of(const candidate& way) {
@@ -68,7 +61,7 @@ class selection {
     }
     if (auto any = try_plan(true)) return *any;
 
-    log_->milliseconds = milliseconds_since(start_);
+    log_->milliseconds = whole_.milliseconds();
     name_gpu(log_->machine.gpu);
     throw failure{no_code_error(wanted_, *log_, first_refusal_)};
   }
@@ -118,7 +111,7 @@ class selection {
   }
 
   std::optional<detail::code_ref> try_candidate(candidate& way) {
-    const clock::time_point start = clock::now();
+    const stopwatch attempt;
     try {
       std::vector<part_claim> claims = claims_of(way);
       const architecture target = compiled_for(way.code);
@@ -130,17 +123,17 @@ class selection {
       if (order_.watcher != nullptr) order_.watcher->check();
       if (!passes_self_test(way)) {
         way.outcome = outcome::failed_self_test;
-        way.milliseconds = milliseconds_since(start);
+        way.milliseconds = attempt.milliseconds();
         return std::nullopt;
       }
-      return finish(way, claims, start);
+      return finish(way, claims, attempt);
     } catch (const refusal& refused) {
       if (refused.code == errc::invalid_image && way.route == route::source) source_.discard(way);
       if (!first_refusal_ && !way.cached) first_refusal_ = refused;
       way.outcome = outcome::refused;
       way.driver_status = refused.driver_status;
       way.detail = refused.detail;
-      way.milliseconds = milliseconds_since(start);
+      way.milliseconds = attempt.milliseconds();
       return std::nullopt;
     }
   }
@@ -191,7 +184,7 @@ class selection {
   }
 
   detail::code_ref finish(candidate& way, const std::vector<part_claim>& claims,
-                          clock::time_point start) {
+                          const stopwatch& attempt) {
     selection_record made{log_, log_->kernel, std::nullopt};
     void* function = nullptr;
     if (wanted_.name) {
@@ -201,14 +194,14 @@ class selection {
     }
     // The report is final before the commit lets other threads read it.
     way.outcome = outcome::chosen;
-    way.milliseconds = milliseconds_since(start);
-    log_->milliseconds = milliseconds_since(start_);
+    way.milliseconds = attempt.milliseconds();
+    log_->milliseconds = whole_.milliseconds();
     in_.commit(claims, compiled_for(way.code), log_);
     say_([&] { return cat("using ", way); });
     return in_.record(std::move(made), function);
   }
 
-  const clock::time_point start_ = clock::now();
+  const stopwatch whole_;
   const held_instance& held_;
   instance& in_;
   const order& order_;

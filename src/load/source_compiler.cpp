@@ -51,15 +51,16 @@ std::vector<const source_file*> headers_of(const format::source_package& source,
 }  // namespace
 
 format::build compile_source(const format::source_package& source, const specialisation& extra,
-                             const candidate& way, const std::atomic<bool>* cancelled) {
+                             const candidate& way, const progress* watcher) {
   const std::vector<source_file> standard = standard_headers();
-  system::nvrtc_job job{
-      &source.files.front(), headers_of(source, standard),      nvrtc_options(source, extra, way),
-      source.instantiations, way.code.kind == code_kind::cubin, cancelled};
+  system::nvrtc_job job{&source.files.front(), headers_of(source, standard),
+                        nvrtc_options(source, extra, way), source.instantiations,
+                        way.code.kind == code_kind::cubin};
+  if (watcher != nullptr) job.cancelled = &watcher->cancelled;
   if (!extra.late_kernel.empty()) job.name_expressions.push_back(extra.late_kernel);
 
   system::nvrtc_output out = system::compile_with_nvrtc(std::filesystem::u8path(way.nvrtc), job);
-  if (cancelled != nullptr && *cancelled) fail(errc::cancelled, "The warm-up was cancelled.");
+  if (watcher != nullptr) watcher->check();
   if (out.status == out.out_of_memory) fail(errc::out_of_memory, "NVRTC ran out of memory.");
   if (out.status != 0) throw refusal{std::string(trim(out.log)), 0, errc::compile_failed};
 

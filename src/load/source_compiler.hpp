@@ -2,10 +2,9 @@
 
 #include <cudacompat/candidate.hpp>
 
-#include <atomic>
-
 #include "format/build.hpp"
 #include "format/source_package.hpp"
+#include "load/workers.hpp"
 
 namespace cudacompat::load {
 
@@ -18,7 +17,7 @@ struct specialisation {
 /// Has the NVRTC of `way` make its code. PTX comes split, and restamped if `way` says so.
 /// Throws a `refusal` with the compiler's log.
 format::build compile_source(const format::source_package& source, const specialisation& extra,
-                             const candidate& way, const std::atomic<bool>* cancelled = nullptr);
+                             const candidate& way, const progress* watcher = nullptr);
 
 /// Fails unless `name` has only what a template-id can have, since it goes into source code.
 void check_instantiation(std::string_view name);

@@ -36,8 +36,7 @@ std::string compile_to_bundle(const source_order& order, const candidate& way,
     const format::source_package source =
         format::read_source_package(order.bundle->unpack(order.bundle->part(order.part)));
     std::vector<format::build> builds;
-    builds.push_back(compile_source(source, order.extra, way,
-                                    watcher != nullptr ? &watcher->cancelled : nullptr));
+    builds.push_back(compile_source(source, order.extra, way, watcher));
     return format::write_bundle(builds, order.key());
   } catch (const failure& cause) {
     const std::error_code code = cause.error.code();

@@ -72,7 +72,7 @@ warm_up::work::work(const bundle& code, const options& how) {
 
   // Without cuInit, which is the first thing worth moving off the caller's thread.
   void* context = nullptr;
-  static_cast<void>(guarded([&] { system::driver::opened().context_current(&context); }));
+  at_best([&] { system::driver::opened().context_current(&context); });
 
   auto& works = immortal<running>();
   const std::lock_guard lock(works.mutex);
@@ -104,7 +104,7 @@ warm_up::work::~work() {
 }
 
 warm_up::warm_up(const bundle& code, const options& how) noexcept {
-  static_cast<void>(guarded([&] { work_ = std::make_unique<work>(code, how); }));
+  at_best([&] { work_ = std::make_unique<work>(code, how); });
 }
 
 warm_up::warm_up(warm_up&& other) noexcept = default;
@@ -135,7 +135,7 @@ result<module> warm_up::get() noexcept {
     if (!*work_->selected) throw failure{work_->selected->error()};
     // As after select(), the module is ready for use on a thread that had no context.
     const detail::handle& loaded = work_->selected->value();
-    static_cast<void>(guarded([&] { load::context::require_current(loaded.code.context); }));
+    at_best([&] { load::context::require_current(loaded.code.context); });
     return loaded;
   }));
 }

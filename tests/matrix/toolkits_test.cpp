@@ -1,7 +1,7 @@
 #include <cudacompat/rules.hpp>
 #include <set>
 
-#include "cli/audit/driver_symbols.hpp"
+#include "cli/inputs/driver_symbols.hpp"
 #include "common/spelling.hpp"
 #include "format/elf.hpp"
 #include "matrix/components.hpp"

@@ -3,7 +3,7 @@
 #include "cli/audit/findings.hpp"
 #include "cli/console.hpp"
 #include "cli/doctor/report_file.hpp"
-#include "cli/pack/targets.hpp"
+#include "cli/toolkit/targets.hpp"
 #include "common/spelling.hpp"
 
 namespace cudacompat::cli {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "cli/console.hpp"
+#include "cli/in_parallel.hpp"
 #include "load/probe.hpp"
-#include "load/workers.hpp"
 #include "system/driver.hpp"
 
 namespace cudacompat::cli {
@@ -148,12 +148,10 @@ subject::subject(const std::vector<std::string>& names, bool skips_bundles)
     examined_file& file = files_.emplace_back(
         examined_file{&input, load::loadable_fatbins(input.contents), host_floors(input.contents)});
     has_anything |= input.has_gpu_code() || !file.floors.empty();
-    progress_line progress(input.path.filename().u8string(), file.fatbins.size());
+
     about(cat("Cannot read ", in_quotes(input.path.u8string())), [&] {
-      load::parallel_for(file.fatbins.size(), [&](std::size_t i) {
-        file.fatbins[i].images();
-        progress.step();
-      });
+      in_parallel(input.path.filename().u8string(), file.fatbins.size(), 0,
+                  [&](std::size_t i) { file.fatbins[i].images(); });
     });
   }
   if (!has_anything)

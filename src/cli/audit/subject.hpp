@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "cli/audit/host_floors.hpp"
-#include "cli/input_files.hpp"
+#include "cli/inputs/host_floors.hpp"
+#include "cli/inputs/input_files.hpp"
 #include "load/linked_code.hpp"
 
 namespace cudacompat::cli {

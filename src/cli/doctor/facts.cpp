@@ -4,7 +4,6 @@
 
 #include "cli/toolkit/toolkit.hpp"
 #include "common/failure.hpp"
-#include "common/spelling.hpp"
 #include "format/elf.hpp"
 #include "load/probe.hpp"
 #include "system/driver.hpp"
@@ -41,23 +40,12 @@ std::string output_of(const fs::path& program, const std::vector<std::string>& a
   return output ? output.value() : "";
 }
 
-/// The version that follows `label`, as in "release 12.9, V12.9.86".
-cuda_version version_after(std::string_view text, std::string_view label) {
-  const std::size_t at = text.find(label);
-  if (at == std::string_view::npos) return {};
-  text.remove_prefix(at + label.size());
-  const result<cuda_version> version = guarded(
-      [&] { return parse_cuda_version(text.substr(0, text.find_first_not_of("0123456789."))); });
-  return version ? version.value() : cuda_version{};
-}
-
 installed_toolkit examine_nvcc(const fs::path& nvcc) {
-  installed_toolkit found{nvcc, version_after(output_of(nvcc, {"--version"}), "release ")};
+  installed_toolkit found{nvcc,
+                          version_after<cuda_version>(output_of(nvcc, {"--version"}), "release ")};
   // Run as the user would run it: through a link, it misses its nvcc.profile.
   const std::string steps = output_of(nvcc, {"--dryrun", "--ptx", "any.cu"});
-  constexpr std::string_view label = "NVVMIR_LIBRARY_DIR=";
-  if (const std::size_t at = steps.find(label); at != std::string::npos) {
-    std::string_view rest = std::string_view(steps).substr(at + label.size());
+  if (std::string_view rest = text_after(steps, "NVVMIR_LIBRARY_DIR="); !rest.empty()) {
     const std::vector<fs::path> files = system::list_folder(fs::u8path(trim(take_line(rest))));
     found.finds_profile = true;
     found.has_libdevice = std::any_of(
@@ -95,7 +83,8 @@ std::vector<installed_profiler> find_profilers(const fs::path& root,
 
   for (const fs::path& nvprof : find_programs("nvprof", root)) {
     installed_profiler& added = found.emplace_back(installed_profiler{
-        nvprof, true, version_after(output_of(nvprof, {"--version"}), "Release version ")});
+        nvprof, true,
+        version_after<cuda_version>(output_of(nvprof, {"--version"}), "Release version ")});
     for (const char* library : {"cupti", "cuinj64"}) {
       if (library_in(toolkit_of(nvprof), library).empty())
         added.missing_libraries.push_back(cat("lib", library));
@@ -106,9 +95,10 @@ std::vector<installed_profiler> find_profilers(const fs::path& root,
     const fs::path cupti = library_in(folder, "cupti");
     const auto is_same = [&](const installed_profiler& known) { return known.path == cupti; };
     if (!cupti.empty() && std::none_of(found.begin(), found.end(), is_same)) {
-      found.push_back(
-          {cupti, false,
-           version.known() ? version : version_after(cupti.filename().u8string(), ".so.")});
+      found.push_back({cupti, false,
+                       version.known()
+                           ? version
+                           : version_after<cuda_version>(cupti.filename().u8string(), ".so.")});
     }
   }
   return found;
@@ -155,7 +145,7 @@ machine_facts::machine_facts(const fs::path& root) {
                       system::is_present(path.parent_path() / "libnvidia-ptxjitcompiler.so.1") ||
                       system::shared_library::open("libnvidia-ptxjitcompiler.so.1", problem);
   }
-  static_cast<void>(guarded([&] { host.driver = system::driver::opened().version(); }));
+  at_best([&] { host.driver = system::driver::opened().version(); });
   if (result<machine> probed = guarded([] { return load::probe_gpus({}); })) {
     host = std::move(probed.value());
   } else {

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "cli/console.hpp"
+#include "cli/in_parallel.hpp"
 #include "cli/pack/nvcc.hpp"
 #include "cli/pack/widening.hpp"
 #include "common/failure.hpp"
 #include "format/names.hpp"
-#include "load/workers.hpp"
 
 namespace cudacompat::cli {
 namespace {
@@ -90,17 +90,7 @@ compiled_targets compile_targets(const project& work, const std::vector<build_ta
     for (std::size_t source = 0; source < work.sources.size(); ++source)
       jobs.push_back({&target, source});
   }
-  const auto in_parallel = [&](const char* label, std::size_t count, const auto& step) {
-    progress_line progress(label, count);
-    load::parallel_for(
-        count,
-        [&](std::size_t i) {
-          step(i);
-          progress.step();
-        },
-        work.jobs);
-  };
-  in_parallel("compiling", jobs.size(), [&](std::size_t i) { compile(work, jobs[i]); });
+  in_parallel("compiling", jobs.size(), work.jobs, [&](std::size_t i) { compile(work, jobs[i]); });
 
   compiled_targets done;
   done.kernels.resize(work.sources.size());
@@ -112,7 +102,7 @@ compiled_targets compile_targets(const project& work, const std::vector<build_ta
   std::stable_sort(pieces.begin(), pieces.end(), [](const auto& a, const auto& b) {
     return a.second->bytes.size() > b.second->bytes.size();
   });
-  in_parallel("assembling", pieces.size(),
+  in_parallel("assembling", pieces.size(), work.jobs,
               [&](std::size_t i) { assemble(work, *pieces[i].first, *pieces[i].second); });
 
   for (job& task : jobs) {

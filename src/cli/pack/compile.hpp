@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/pack/project.hpp"
-#include "cli/pack/targets.hpp"
+#include "cli/toolkit/targets.hpp"
 #include "format/build.hpp"
 
 namespace cudacompat::cli {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "cli/in_parallel.hpp"
 #include "cli/pack/includes.hpp"
 #include "common/failure.hpp"
 #include "load/refusal.hpp"
 #include "load/source_compiler.hpp"
-#include "load/workers.hpp"
 #include "system/nvrtc_search.hpp"
 
 namespace cudacompat::cli {
@@ -37,9 +37,7 @@ std::vector<architecture> targets_to_check(const toolkit& tools,
 }
 
 std::string missing_header(std::string_view log) {
-  const std::size_t at = log.find("open source file \"");
-  if (at == std::string_view::npos) return {};
-  log.remove_prefix(log.find('"', at) + 1);
+  log = text_after(log, "open source file \"");
   return std::string(log.substr(0, log.find('"')));
 }
 
@@ -84,12 +82,9 @@ void embed_sources(const project& work, const std::vector<build_target>& targets
   for (const toolkit& tools : work.toolkits) {
     const nvrtc_info nvrtc = nvrtc_of(tools);
     std::vector<checked_source> checked(work.sources.size());
-    load::parallel_for(
-        checked.size(),
-        [&](std::size_t i) {
-          checked[i] = check(work, work.sources[i], nvrtc, tools, targets_to_check(tools, targets));
-        },
-        work.jobs);
+    in_parallel("checking with NVRTC", checked.size(), work.jobs, [&](std::size_t i) {
+      checked[i] = check(work, work.sources[i], nvrtc, tools, targets_to_check(tools, targets));
+    });
 
     const bool needs_headers = std::any_of(
         checked.begin(), checked.end(),

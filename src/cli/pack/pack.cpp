@@ -2,6 +2,7 @@
 
 #include "cli/compress.hpp"
 #include "cli/console.hpp"
+#include "cli/in_parallel.hpp"
 #include "cli/pack/arguments.hpp"
 #include "cli/pack/embed_source.hpp"
 #include "cli/pack/includes.hpp"
@@ -13,7 +14,6 @@
 #include "format/bundle_writer.hpp"
 #include "format/compiler_options.hpp"
 #include "format/ingest.hpp"
-#include "load/workers.hpp"
 #include "system/file.hpp"
 
 namespace cudacompat::cli {
@@ -122,15 +122,12 @@ void compress_parts(std::vector<format::build>& builds, unsigned jobs) {
       if (piece.plain_size == 0 && piece.bytes.size() >= worth_compressing) parts.push_back(&piece);
     }
   }
-  load::parallel_for(
-      parts.size(),
-      [&](std::size_t i) {
-        format::part& piece = *parts[i];
-        piece.plain_size = piece.bytes.size();
-        piece.bytes = compress(compression::zstd, piece.bytes,
-                               piece.plain_size > large ? effort::quick : effort::usual);
-      },
-      jobs);
+  in_parallel("compressing", parts.size(), jobs, [&](std::size_t i) {
+    format::part& piece = *parts[i];
+    piece.plain_size = piece.bytes.size();
+    piece.bytes = compress(compression::zstd, piece.bytes,
+                           piece.plain_size > large ? effort::quick : effort::usual);
+  });
 }
 
 }  // namespace

@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "cli/console.hpp"
+#include "cli/in_parallel.hpp"
 #include "cli/toolkit/isa_floor.hpp"
 #include "format/ptx_edit.hpp"
-#include "load/workers.hpp"
 
 namespace cudacompat::cli {
 namespace {
@@ -93,14 +93,9 @@ void widen_builds(std::vector<build>& builds, const project& work) {
     for (part& piece : std::exchange(each.parts, {})) tasks.push_back({&each, {std::move(piece)}});
     each.code.widened = true;
   }
-  progress_line progress("widening", tasks.size());
-  load::parallel_for(
-      tasks.size(),
-      [&](std::size_t i) {
-        tasks[i].parts = widen_part(std::move(tasks[i].parts.front()), work.toolkits);
-        progress.step();
-      },
-      work.jobs);
+  in_parallel("widening", tasks.size(), work.jobs, [&](std::size_t i) {
+    tasks[i].parts = widen_part(std::move(tasks[i].parts.front()), work.toolkits);
+  });
   for (task& done : tasks) {
     for (part& piece : done.parts) {
       done.owner->code.widened &= piece.verified_by.known();

@@ -50,22 +50,15 @@ void raise_for_under_gated(std::string_view ptx, isa_floor& floor) {
 /// later".
 struct complaint {
   complaint(std::string_view message, const std::vector<std::string_view>& lines) {
-    if (std::size_t at = message.find("line "); at != npos) {
-      std::string_view number = message.substr(at + 5);
-      at = static_cast<std::size_t>(take_number(number) - 1);
-      if (at < lines.size()) code = trim(lines[at]);
-    }
+    std::string_view number = text_after(message, "line ");
+    const auto index = static_cast<std::size_t>(take_number(number) - 1);
+    if (index < lines.size()) code = trim(lines[index]);
     const std::size_t open = message.find('\'');
     const std::size_t close = message.rfind('\'');
     const std::size_t verb = message.find(" require");
     const std::size_t start = open < close ? open + 1 : message.find(": ") + 2;
     feature = trim(message.substr(start, (open < close ? close : verb) - start));
-    if (const std::size_t at = message.find(".version ", verb); verb != npos && at != npos) {
-      std::string_view version = message.substr(at + 9);
-      needs.major = take_number(version);
-      version.remove_prefix(std::min<std::size_t>(1, version.size()));
-      needs.minor = take_number(version);
-    }
+    if (verb != npos) needs = version_after<ptx_version>(message.substr(verb), ".version ");
   }
 
   std::string_view opcode() const {

@@ -27,8 +27,7 @@ std::vector<std::string> words_of(std::string_view command) {
 }
 
 int number_after(std::string_view text, std::string_view label) {
-  const std::size_t at = text.find(label);
-  text.remove_prefix(at == std::string_view::npos ? text.size() : at + label.size());
+  text = text_after(text, label);
   return std::max(take_number(text), 0);
 }
 

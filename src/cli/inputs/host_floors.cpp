@@ -1,9 +1,9 @@
-#include "cli/audit/host_floors.hpp"
+#include "cli/inputs/host_floors.hpp"
 
 #include <algorithm>
 #include <cudacompat/rules.hpp>
 
-#include "cli/audit/driver_symbols.hpp"
+#include "cli/inputs/driver_symbols.hpp"
 #include "common/text.hpp"
 #include "format/linked_runtime.hpp"
 

@@ -1,4 +1,4 @@
-#include "cli/pack/targets.hpp"
+#include "cli/toolkit/targets.hpp"
 
 #include <cudacompat/rules.hpp>
 

@@ -1,4 +1,4 @@
-#include "cli/input_files.hpp"
+#include "cli/inputs/input_files.hpp"
 
 #include <algorithm>
 
