@@ -4,34 +4,49 @@ import json
 import os
 import re
 import subprocess
+from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import projects
 from table import Row
 
 
+def repetitions(program: Path, count: int) -> dict[tuple[str, int], list[float]]:
+    """The seconds that each benchmark of a program takes, by its name and its threads."""
+    options = [
+        f"repetitions={count}",
+        "min_time=0.05",
+        "enable_random_interleaving=true",
+        "format=json",
+    ]
+    command = [str(program), *(f"--benchmark_{o}" for o in options)]
+    samples = defaultdict(list)
+    for run in json.loads(subprocess.check_output(command))["benchmarks"]:
+        if run["run_type"] == "iteration":
+            name, threads = run["name"].split("/")[0], run["threads"]
+            samples[name, threads].append(run["real_time"] * threads * 1e-9)
+    return samples
+
+
+def features(build: Path) -> Iterator[Row]:
+    for project in projects.FILES_AND_KERNELS:
+        samples = repetitions(build / f"benchmarks/{project}_features", 5)
+        for name in sorted(name for name, _ in samples if not name.startswith("other ")):
+            yield Row("", name, project, samples[name, 1], samples[f"other {name}", 1], [])
+
+
 def hot_path(build: Path) -> Iterator[Row]:
-    options = ["repetitions=15", "min_time=0.05", "enable_random_interleaving=true", "format=json"]
-    command = [str(build / "benchmarks/hot_path"), *(f"--benchmark_{o}" for o in options)]
-    runs = json.loads(subprocess.check_output(command))["benchmarks"]
-
-    def samples(name: str, threads: int = 1) -> list[float]:
-        return [
-            run["real_time"] * threads * 1e-9
-            for run in runs
-            if run["run_type"] == "iteration"
-            and (run["name"].split("/")[0], run["threads"]) == (name, threads)
-        ]
-
+    samples = repetitions(build / "benchmarks/hot_path", 15)
     for number, path, names, threads in [
         ("1", "Repeated select(bundle)", "select_module kernel_function context_id", 1),
         ("2", "Repeated select by name", "select_kernel function_by_symbol context_id", 1),
         ("2", "The same on 16 threads", "select_kernel function_by_symbol context_id", 16),
         ("3", "Launch", "launch_cudacompat launch_runtime launch_driver", 1),
     ]:
-        ours, alternative, limit = (samples(name, threads) for name in names.split())
+        ours, alternative, limit = (samples[name, threads] for name in names.split())
         yield Row(number, path, "small", ours, alternative, limit)
 
 

@@ -1,7 +1,6 @@
 """Prints the benchmark table: cudacompat beside the best alternative and the driver's limit."""
 
 import argparse
-import os
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from pathlib import Path
 
 import on_gpu
 import on_host
+import on_tools
 import table
 import workloads
 
@@ -21,15 +21,19 @@ def measure(arguments: argparse.Namespace, scratch: Path) -> Iterator[table.Row]
         for name in arguments.workloads:
             work = on_gpu.Workload(name, build, scratch)
             yield from on_gpu.start_up(work, arguments.runs, "start" not in arguments.groups)
+    if "api" in arguments.groups:
+        yield from on_gpu.features(build)
     if "host" in arguments.groups:
         for name in arguments.workloads:
-            yield from on_host.packing(name, build, scratch)
+            yield from on_host.packing(name, build, scratch, arguments.runs)
         yield from on_host.inspecting(build, arguments.runs)
         yield from on_host.including(build, scratch, arguments.runs)
+    if "tools" in arguments.groups:
+        yield from on_tools.tools(build, scratch, arguments.runs)
 
 
 def describe_machine(has_gpu: bool) -> str:
-    cores = f"{len(os.sched_getaffinity(0))} cores"
+    cores = f"{on_host.CORES} cores"
     query = ["nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader"]
     return f"{subprocess.check_output(query, text=True).strip()}, {cores}" if has_gpu else cores
 
@@ -37,7 +41,7 @@ def describe_machine(has_gpu: bool) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a build folder with CUDACOMPAT_BENCHMARKS on")
-    groups = ["hot", "start", "host"]
+    groups = ["hot", "start", "api", "host", "tools"]
     parser.add_argument("--groups", nargs="+", choices=[*groups, "cubins"], default=groups)
     names = list(workloads.WORKLOADS)
     parser.add_argument("--workloads", nargs="+", choices=names, default=names)
@@ -46,7 +50,7 @@ def main() -> None:
     parser.add_argument("--chart", type=Path, help="write the start-up times here, as SVG")
     arguments = parser.parse_args()
 
-    machine = describe_machine(arguments.groups != ["host"])
+    machine = describe_machine(bool(set(arguments.groups) - {"host", "tools"}))
     print(f"{machine}\n\n{table.HEADER}")
     rows = []
     with tempfile.TemporaryDirectory() as scratch:

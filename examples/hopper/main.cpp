@@ -7,7 +7,8 @@
 #include "reductions.hpp"
 
 int main() {
-  const auto sum = cudacompat::select<void(const int*, int*)>(reductions, "sum");
+  using pixel = unsigned char;
+  const auto sum = cudacompat::select<void(const pixel*, int*)>(reductions, "sum");
   if (!sum) {
     std::cout << sum.error().message() << '\n';
     return 1;
@@ -20,10 +21,10 @@ int main() {
   constexpr int threads = 128;
   const cudacompat::launch_config plain(blocks, threads);
 
-  std::vector<int> values(std::size_t{blocks} * threads);
-  std::iota(values.begin(), values.end(), 0);
+  std::vector<pixel> values(std::size_t{blocks} * threads * 16);
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<pixel>(i * i % 251);
   std::vector<int> sums(uses_clusters ? blocks / 4 : blocks);
-  const auto in = cudacompat::device_buffer<int>::copy_of(values.data(), values.size()).value();
+  const auto in = cudacompat::device_buffer<pixel>::copy_of(values.data(), values.size()).value();
   const auto out = cudacompat::device_buffer<int>::allocate(sums.size()).value();
   sum.value().launch(uses_clusters ? plain.clustered(4) : plain, in.data(), out.data()).value();
   out.read(sums.data(), sums.size()).value();

@@ -58,6 +58,8 @@ void add_pack(CLI::App& app, action& chosen, const std::vector<std::string>& nvc
   command->add_option("--object-format", to->object_format,
                       "For --embed; by default " CUDACOMPAT_OBJECT_FORMAT);
   command->add_option("--depfile", to->depfile, "Write a Makefile rule that lists the headers");
+  command->add_option("--reuse", to->reuse_folder,
+                      "Keep each compile in this folder, and redo only what has changed");
 }
 
 void add_inspect(CLI::App& app, action& chosen) {

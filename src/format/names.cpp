@@ -73,10 +73,28 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
+std::string outline_of(std::string_view symbol) {
+  std::string_view rest = symbol.substr(2);
+  const bool is_nested = take_prefix(rest, "N");
+  std::vector<std::string_view> words;
+  do {
+    take_prefix(rest, "L");  // Internal linkage.
+    const auto size = static_cast<std::size_t>(take_number(rest));
+    if (size > rest.size()) break;
+    if (!starts_with(rest, "_GLOBAL__N_")) words.push_back(rest.substr(0, size));
+    rest.remove_prefix(size);
+  } while (is_nested);
+  if (words.empty()) return std::string(symbol);
+  if (starts_with(rest, "I")) return cat(join(words, "::"), '<', rest, ">()");
+  if (is_nested && !take_prefix(rest, "E")) return std::string(symbol);
+  return cat(join(words, "::"), rest.empty() ? "" : cat('(', rest, ')'));
+}
+
 std::string readable_name(std::string_view symbol) {
   std::string name(symbol);
   if (!starts_with(symbol, "_Z")) return name;
   name = boost::core::demangle(name.c_str());
+  if (name == symbol) name = outline_of(symbol);
   if (starts_with(name, "void ")) name.erase(0, 5);
   // The last two carry the list of architectures in their names.
   for (const char* scope : {"(anonymous namespace)", "_INTERNAL_", "CUB_", "THRUST_"}) {

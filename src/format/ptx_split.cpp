@@ -12,12 +12,15 @@
 namespace cudacompat::format {
 namespace {
 
-/// Between the two limits, a module is cut into enough pieces for 16 cores.
-std::size_t piece_bytes(std::size_t module_bytes, grain size) {
-  if (size == grain::kernel) return 0;
-  const std::size_t for_jit =
-      std::clamp(module_bytes / 32, std::size_t{32} << 10, std::size_t{64} << 10);
-  return size == grain::for_jit ? for_jit : std::clamp(module_bytes / 16, for_jit, 3 * for_jit);
+/// Between the limits, a bundle is cut into enough pieces for the JIT on 16 cores. Cubins are
+/// loaded one at a time, so they need fewer.
+std::size_t piece_bytes(std::size_t bundle_bytes, grain size) {
+  constexpr std::size_t kb = 1024;
+  switch (size) {
+    case grain::for_jit: return std::clamp(bundle_bytes / 32, 32 * kb, 64 * kb);
+    case grain::for_cubins: return std::clamp(bundle_bytes / 16, 32 * kb, 192 * kb);
+    default: return 0;
+  }
 }
 
 constexpr std::size_t none = ~std::size_t{0};
@@ -159,7 +162,7 @@ ptx_piece piece_of(const std::vector<ptx_statement>& statements, std::vector<std
 std::vector<ptx_piece> split_ptx(std::string_view text, split_wishes wishes) {
   const std::vector<ptx_statement> statements = read_ptx_statements(text);
   const ptx_graph graph(statements);
-  const std::size_t budget = piece_bytes(text.size(), wishes.size);
+  const std::size_t budget = piece_bytes(text.size() * wishes.modules, wishes.size);
 
   // A debug build's sections describe every function of the module.
   const std::string obstacle = is_debug_build(text) ? "debug information" : graph.not_understood;

@@ -22,6 +22,7 @@ enum class grain { kernel, for_jit, for_cubins };
 struct split_wishes {
   std::string_view alone = {};  ///< A kernel to share its piece with nothing that it does not need.
   grain size = grain::for_jit;
+  std::size_t modules = 1;  ///< How many like this one are loaded together.
 };
 
 /// Splits a module so that no kernel can tell.

@@ -6,7 +6,7 @@
 
 namespace cudacompat::load {
 
-std::shared_ptr<const loaded_part> program::load(std::uint32_t part) {
+std::shared_ptr<const loaded_part> program::load(std::uint32_t part, std::string code) {
   std::unique_lock all(mutex_);
   cell& own = cells_[part];
   all.unlock();
@@ -16,7 +16,10 @@ std::shared_ptr<const loaded_part> program::load(std::uint32_t part) {
   std::shared_ptr<const loaded_part> loaded = own.loaded.lock();
   if (loaded) return loaded;
   try {
-    loaded = read_and_load(part);
+    if (code.empty()) code = unpack(part);
+    format::part_record record = reader().part(part);
+    if (location.restamp_to.known()) record.flags = 0;
+    loaded = std::make_shared<const loaded_part>(context_, code.c_str(), is_ptx(), record);
   } catch (const refusal& refused) {
     own.refused = refused;
     throw;
@@ -29,22 +32,17 @@ std::string program::identity_of(const format::variable_record& variable) const 
   return format::variable_identity(reader().text(variable.name), reader().text(variable.symbol));
 }
 
-std::shared_ptr<const loaded_part> program::read_and_load(std::uint32_t part) const {
-  const format::part_record record = reader().part(part);
-  const bool is_ptx = reader().describe(location.variant).kind == code_kind::ptx;
-  std::string code;
+std::string program::unpack(std::uint32_t part) const {
   try {
-    code = reader().unpack(record);
+    std::string code = reader().unpack(reader().part(part));
     if (location.restamp_to.known()) code = format::restamp(code, location.restamp_to);
-    if (!is_ptx) format::check_cubin_extents(code);
+    if (!is_ptx()) format::check_cubin_extents(code);
+    return code;
   } catch (const failure& cause) {
     // The bundle's own file may be readable again later; a cache entry is simply given up.
     if (cause.error.code() == errc::io_error && !location.unit) throw;
     throw refusal{cause.error.message(), 0, errc::invalid_image};
   }
-  format::part_record as_loaded = record;
-  if (location.restamp_to.known()) as_loaded.flags = 0;
-  return std::make_shared<const loaded_part>(context_, code.c_str(), is_ptx, as_loaded);
 }
 
 }  // namespace cudacompat::load

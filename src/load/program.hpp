@@ -27,7 +27,13 @@ class program {
 
   /// Threads that want one part share one load, and threads that want others do not wait for it.
   /// The part is unloaded when nobody holds it. A refusal is remembered; no other failure is.
-  std::shared_ptr<const loaded_part> load(std::uint32_t part);
+  /// `code` is empty, or what `unpack` gave.
+  std::shared_ptr<const loaded_part> load(std::uint32_t part, std::string code = {});
+
+  /// A part as the driver is given it.
+  std::string unpack(std::uint32_t part) const;
+
+  bool is_ptx() const { return reader().describe(location.variant).kind == code_kind::ptx; }
 
   const format::bundle_reader& reader() const { return *location.reader; }
 
@@ -46,8 +52,6 @@ class program {
     std::weak_ptr<const loaded_part> loaded;
     std::optional<refusal> refused;
   };
-
-  std::shared_ptr<const loaded_part> read_and_load(std::uint32_t part) const;
 
   std::shared_ptr<const context> context_;
   std::mutex mutex_;

@@ -19,12 +19,12 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& wor
   if (count == 1) work(0);
   if (count <= 1) return;
 
-  std::atomic<std::size_t> next{0};
+  std::atomic<std::size_t> next{1};
   std::atomic<bool> has_failed{false};
   std::exception_ptr first_failure;
-  const auto drain = [&]() noexcept {
+  const auto drain = [&](std::size_t first) noexcept {
     try {
-      for (std::size_t i = 0; !has_failed && (i = next++) < count;) work(i);
+      for (std::size_t i = first; !has_failed && i < count; i = next++) work(i);
     } catch (...) {
       if (!has_failed.exchange(true)) first_failure = std::current_exception();
     }
@@ -40,12 +40,12 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& wor
     while (helpers.size() + 1 < threads && next < count) {
       ++claimed;
       if (++helpers_at_work >= cores) break;
-      helpers.emplace_back(drain);
+      helpers.emplace_back([&] { drain(next++); });
     }
   } catch (const std::exception&) {  // The threads that did start will do.
   }
   helpers_at_work -= claimed - static_cast<unsigned>(helpers.size());
-  drain();
+  drain(0);
   for (std::thread& helper : helpers) helper.join();
   helpers_at_work -= static_cast<unsigned>(helpers.size());
   if (first_failure) std::rethrow_exception(first_failure);

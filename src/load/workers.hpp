@@ -6,7 +6,8 @@
 
 namespace cudacompat::load {
 
-/// Calls `work(0)` to `work(count - 1)` on this thread and on others that last only for the call.
+/// Calls `work(0)` on this thread, and the rest up to `work(count - 1)` on it and on others that
+/// last only for the call.
 ///
 /// The helpers of all calls together stay within the cores that the process may use, and at most
 /// `most_threads` take part unless that is 0. The first exception stops new work and is thrown

@@ -119,6 +119,14 @@ TEST_CASE("an include that a macro names is carried, and every header is a depen
   check_contains(work.read("out.d"), {"by\\ macro.cuh"});
 }
 
+TEST_CASE("every header that nvcc reads is a dependency, whatever it is called") {
+  const packing work;
+  work.write("a #1 $x ä.cuh", "");
+  work.pack(0, {work.write("a.cu", cat("#include \"a #1 $x ä.cuh\"\n", one_kernel)),
+                "--architectures", "75", "--depfile", work / "out.d"});
+  check_contains(work.read("out.d"), {"/a\\ \\#1\\ $$x\\ ä.cuh", "/cuda_runtime.h"});
+}
+
 TEST_CASE("widened PTX gives the same machine code as nvcc's own") {
   const packing work;
   for (const char* name : {"kernels/launches.cu", "kernels/libraries.cu"}) {

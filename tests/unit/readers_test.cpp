@@ -84,6 +84,20 @@ TEST_CASE("names have one normal form") {
   CHECK(format::base_name("a::b<c::d, (e)1>::f<g<h>>(i::j)") == "f");
 }
 
+TEST_CASE("a symbol that cannot be demangled is still found by its name") {
+  CHECK(format::outline_of("_Z4blurPKfPfi") == "blur(PKfPfi)");
+  CHECK(format::outline_of("_ZL5table") == "table");
+  CHECK(format::outline_of("_ZN2ns12_GLOBAL__N_14gainE") == "ns::gain");
+  CHECK(format::outline_of("_ZN2ns5scaleIfEEvPT_S1_") == "ns::scale<IfEEvPT_S1_>()");
+  for (const char* odd : {"_Z", "_Z9short", "_ZN2nsplEi", "_ZZ1fvE1t"})
+    CHECK(format::outline_of(odd) == odd);
+
+  const std::string symbol = cat("_ZN2ns4fuseI2000", std::string(2000, 'x'), "EEvv");
+  const std::string bytes = format::write_bundle(
+      format::builds_in(cat(".version 7.0\n.target sm_80\n.entry ", symbol, "()\n{\n}\n")), "");
+  CHECK(format::bundle_reader(bytes).find_kernel("ns::fuse") == 0);
+}
+
 TEST_CASE("any damage to a bundle is found") {
   const std::string bytes =
       format::write_bundle(format::builds_in(image_bytes("pack13.0.none.fatbin")), "x");

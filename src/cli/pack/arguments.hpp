@@ -21,6 +21,7 @@ struct pack_arguments {
   std::string embed_folder;
   std::string object_format;
   std::string depfile;
+  std::string reuse_folder;
   bool json = false;
 };
 

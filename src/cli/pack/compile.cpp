@@ -23,7 +23,7 @@ struct job {
 };
 
 build split(const project& work, const job& task, const compiled_source& made, format::grain size) {
-  build pieces = format::build_from_ptx(made.ptx, {{}, size});
+  build pieces = format::build_from_ptx(made.ptx, {{}, size, work.sources.size()});
   pieces.code.toolkit = task.target->tools->version;
   pieces.definitions = work.definitions;
   for (part& piece : pieces.parts) {

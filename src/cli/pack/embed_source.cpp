@@ -5,6 +5,8 @@
 #include "cli/in_parallel.hpp"
 #include "cli/pack/includes.hpp"
 #include "common/failure.hpp"
+#include "format/bundle_writer.hpp"
+#include "format/ingest.hpp"
 #include "load/refusal.hpp"
 #include "load/source_compiler.hpp"
 #include "system/nvrtc_search.hpp"
@@ -14,7 +16,7 @@ namespace {
 
 struct checked_source {
   format::source_package package;
-  format::build compiled;
+  std::string listing;
 };
 
 nvrtc_info nvrtc_of(const toolkit& tools) {
@@ -41,6 +43,17 @@ std::string missing_header(std::string_view log) {
   return std::string(log.substr(0, log.find('"')));
 }
 
+/// The kernels that NVRTC makes of the source, as a bundle without code; empty if there are none.
+std::string listing_of(const format::source_package& source, const candidate& way) {
+  std::vector<format::build> made = {load::compile_source(source, {}, way)};
+  bool has_kernel = false;
+  for (format::part& piece : made.front().parts) {
+    piece.bytes.clear();
+    has_kernel |= !piece.symbols.kernels.empty();
+  }
+  return has_kernel ? format::write_bundle(made, "") : "";
+}
+
 checked_source check(const project& work, const source_unit& source, const nvrtc_info& nvrtc,
                      const toolkit& tools, const std::vector<architecture>& targets) {
   include_collector files(work, source, &tools);
@@ -60,7 +73,11 @@ checked_source check(const project& work, const source_unit& source, const nvrtc
   for (auto target = targets.begin(); target != targets.end();) {
     try {
       way.code = {code_kind::ptx, *target, nvrtc.version};
-      return {files.package, load::compile_source(files.package, {}, way)};
+      const std::string recipe = cat(nvrtc.path, stamp_of(std::filesystem::u8path(nvrtc.path)),
+                                     *target, format::write_source_package(files.package));
+      return {files.package,
+              work.earlier->get(recipe, [&] { return tool_result{listing_of(files.package, way)}; })
+                  .output};
     } catch (const load::refusal& refused) {
       if (const std::string name = missing_header(refused.detail);
           !name.empty() && files.add_named(name))
@@ -90,7 +107,8 @@ void embed_sources(const project& work, const std::vector<build_target>& targets
         checked.begin(), checked.end(),
         [](const checked_source& each) { return !each.package.toolkit_headers.empty(); });
     for (std::size_t i = 0; i < checked.size(); ++i) {
-      if (targets.empty()) note_kernels(work, i, checked[i].compiled, built.kernels);
+      if (targets.empty() && !checked[i].listing.empty())
+        note_kernels(work, i, format::builds_in(checked[i].listing).front(), built.kernels);
       const format::part whole{format::write_source_package(checked[i].package),
                                {built.kernels[i], {}}};
       built.builds.push_back(

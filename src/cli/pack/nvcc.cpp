@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/pack/depfile.hpp"
 #include "cli/toolkit/scratch.hpp"
 #include "common/failure.hpp"
 #include "format/ptx.hpp"
@@ -44,16 +45,19 @@ std::vector<std::string> roots_of(const project& work, const source_unit& source
   return roots;
 }
 
+/// For a file of options.
+std::string option_line(std::string_view option) {
+  std::string line = "\"";
+  for (const char c : option) {
+    if (c == '"' || (c == '\\' && !system::is_windows)) line += '\\';
+    line += c;
+  }
+  return line + "\"\n";
+}
+
 std::string preprocessor_options(const project& work, const std::vector<std::string>& roots) {
   std::string lines;
-  const auto add = [&](const std::string& option) {
-    lines += '"';
-    for (const char c : option) {
-      if (c == '"' || (c == '\\' && !system::is_windows)) lines += '\\';
-      lines += c;
-    }
-    lines += "\"\n";
-  };
+  const auto add = [&](const std::string& option) { lines += option_line(option); };
   for (const fs::path& folder : work.include_directories) add("-I" + folder.generic_u8string());
   for (const std::string& definition : work.definitions) add("-D" + definition);
   for (const std::string& root : roots) {  // For __FILE__, which `assert` puts into the code.
@@ -93,49 +97,73 @@ compiled_source tidy(std::string_view ptx, const source_unit& source) {
   return made;
 }
 
-void note_dependencies(const project& work, const fs::path& depfile, const fs::path& scratch) {
-  const std::string rule = system::read_file(depfile);
-  for (std::string_view line : split(rule, "\r\n")) {
-    if (ends_with(line, "\\")) line.remove_suffix(1);
-    std::string name(trim(line));
-    for (std::size_t at = 0; (at = name.find("\\ ", at)) != std::string::npos;) name.erase(at, 1);
-    const fs::path file = fs::absolute(fs::u8path(name.empty() ? "." : name)).lexically_normal();
-    if (file.parent_path() != scratch && fs::is_regular_file(file)) work.notes.depends_on(file);
+std::vector<std::string> nvcc_options(const project& work, const toolkit& tools,
+                                      architecture target) {
+  std::vector<std::string> options = {"--ptx", "-arch=" + to_string(target, "compute_"),
+                                      "-Wno-deprecated-gpu-targets",
+                                      // The names of internal symbols hold a hash of this path.
+                                      "-Xcicc", "--orig_src_path_name", "-Xcicc", "unit.cu"};
+  const auto sets_dialect = [](const std::string& option) {
+    return starts_with(option, "-std") || starts_with(option, "--std");
+  };
+  if (tools.version.major >= 11 &&
+      std::none_of(work.nvcc_options.begin(), work.nvcc_options.end(), sets_dialect)) {
+    options.emplace_back("-std=c++17");
   }
+  options.insert(options.end(), work.nvcc_options.begin(), work.nvcc_options.end());
+  return options;
+}
+
+/// All that one run of nvcc is told.
+struct nvcc_input {
+  std::string unit;
+  std::string preprocessor_options;
+  std::vector<std::string> options;
+};
+
+tool_result run_nvcc(const toolkit& tools, nvcc_input input, std::string_view subject) {
+  const scratch_folder scratch;
+  const fs::path output = scratch.path() / "unit.ptx";
+  const std::string depfile = (scratch.path() / "unit.d").u8string();
+  // Asked of nvcc, the headers cost a second run of the preprocessor. MSVC writes no Makefile rule.
+  for (const std::string& word : {std::string("-MD"), std::string("-MF"), depfile}) {
+    if (system::is_windows) {
+      input.options.push_back(word);
+    } else {
+      input.preprocessor_options += option_line(word);
+    }
+  }
+  input.options.insert(
+      input.options.begin(),
+      {scratch.add("unit.cu", input.unit).u8string(), "-o", output.u8string(), "-Xcompiler",
+       '@' + scratch.add("options", input.preprocessor_options).u8string()});
+  const system::finished_process done = system::run(tools.nvcc, input.options);
+  if (done.status != 0)
+    fail(errc::compile_failed, "nvcc ", tools.version, " failed on ", subject, ":\n", done.output);
+
+  tool_result made{system::read_file(output), done.output};
+  for (const fs::path& named : read_depfile(system::read_file(fs::u8path(depfile)))) {
+    const fs::path file = fs::absolute(named);
+    if (file.parent_path() != scratch.path() && fs::is_regular_file(file))
+      made.files_read.push_back(file);
+  }
+  return made;
 }
 
 }  // namespace
 
 compiled_source compile_to_ptx(const project& work, const source_unit& source, const toolkit& tools,
                                architecture target) {
-  const scratch_folder scratch;
-  const fs::path output = scratch.path() / "unit.ptx";
-  const fs::path depfile = scratch.path() / "unit.d";
-  std::vector<std::string> arguments = {
-      "--ptx", "-arch=" + to_string(target, "compute_"), "-Wno-deprecated-gpu-targets",
-      scratch.add("unit.cu", wrapper_of(source)).u8string(), "-o", output.u8string(), "-MD", "-MF",
-      depfile.u8string(), "-Xcompiler",
-      '@' + scratch.add("options", preprocessor_options(work, roots_of(work, source, tools)))
-                .u8string(),
-      // The names of internal symbols hold a hash of this path.
-      "-Xcicc", "--orig_src_path_name", "-Xcicc", "unit.cu"};
-  const auto sets_dialect = [](const std::string& option) {
-    return starts_with(option, "-std") || starts_with(option, "--std");
-  };
-  if (tools.version.major >= 11 &&
-      std::none_of(work.nvcc_options.begin(), work.nvcc_options.end(), sets_dialect)) {
-    arguments.emplace_back("-std=c++17");
-  }
-  arguments.insert(arguments.end(), work.nvcc_options.begin(), work.nvcc_options.end());
-
-  const system::finished_process done = system::run(tools.nvcc, arguments);
-  if (done.status != 0) {
-    fail(errc::compile_failed, "nvcc ", tools.version, " failed on ",
-         in_quotes(source.path.u8string()), " for ", target, ":\n", done.output);
-  }
-  work.notes.warn(done.output);
-  note_dependencies(work, depfile, scratch.path());
-  return tidy(format::clean_ptx(system::read_file(output)), source);
+  const nvcc_input input{wrapper_of(source),
+                         preprocessor_options(work, roots_of(work, source, tools)),
+                         nvcc_options(work, tools, target)};
+  const tool_result made = tools.earlier->get(
+      cat(tools.identity, input.unit, input.preprocessor_options, join(input.options, "\n")), [&] {
+        return run_nvcc(tools, input, cat(in_quotes(source.path.u8string()), " for ", target));
+      });
+  work.notes.warn(made.log);
+  for (const fs::path& file : made.files_read) work.notes.depends_on(file.lexically_normal());
+  return tidy(format::clean_ptx(made.output), source);
 }
 
 }  // namespace cudacompat::cli

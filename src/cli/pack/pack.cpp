@@ -80,7 +80,11 @@ void describe_project(const pack_arguments& arguments, project& work) {
     fail(errc::invalid_argument,
          "No CUDA toolkit was found: put nvcc on PATH, or name one with --toolkit (TOOLKITS).");
   }
-  for (const toolkit& tools : work.toolkits) work.notes.depends_on(tools.nvcc);
+  work.earlier = std::make_shared<earlier_results>(fs::u8path(arguments.reuse_folder));
+  for (toolkit& tools : work.toolkits) {
+    tools.earlier = work.earlier;
+    work.notes.depends_on(tools.nvcc);
+  }
   assign_instantiations(work, arguments.instantiations);
 }
 
@@ -163,6 +167,7 @@ int pack(const pack_arguments& arguments) {
     fail(errc::kernel_not_found, "The input has no kernel.");
   }
   write_outputs(arguments, bytes, work.notes.dependencies());
+  work.earlier->drop_unused();
   print_summary(bundle, arguments.json);
   return exit_status::yes;
 }

@@ -38,7 +38,8 @@ struct project {
   std::vector<std::string> definitions;  ///< NAME=VALUE, sorted.
   std::vector<std::string> nvcc_options;
   int max_registers = 0;
-  std::vector<toolkit> toolkits;  ///< The newest first.
+  std::vector<toolkit> toolkits;             ///< The newest first.
+  std::shared_ptr<earlier_results> earlier;  ///< The toolkits share it.
   unsigned jobs = 0;
   mutable build_notes notes;
 };

@@ -4,9 +4,11 @@
 #include <cudacompat/version.hpp>
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
+#include "cli/toolkit/earlier_results.hpp"
 
 namespace cudacompat::cli {
 
@@ -32,6 +34,8 @@ struct toolkit {
   cuda_version version;
   std::vector<std::filesystem::path> include_directories;
   std::vector<std::string> ptxas_options;
+  std::string identity;  ///< Changes with its programs, and with what the environment tells them.
+  std::shared_ptr<earlier_results> earlier = std::make_shared<earlier_results>();
 };
 
 /// Each copy of a toolkit's program on PATH or in a usual toolkit folder, as it was found.
