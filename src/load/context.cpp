@@ -167,7 +167,7 @@ std::shared_ptr<const context> context::current(int device) {
   return found;
 }
 
-void context::require_current(std::uint64_t id) {
+void context::make_current(std::uint64_t id) {
   const driver& cuda = driver::ready();
   void* handle = nullptr;
   cuda.check(cuda.context_current(&handle), "find the current context");

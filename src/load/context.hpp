@@ -3,6 +3,7 @@
 #include <cudacompat/machine.hpp>
 
 #include <cstdint>
+#include <cudacompat/detail/slot.hpp>
 #include <memory>
 
 #include "system/driver.hpp"
@@ -21,7 +22,11 @@ class context {
   static std::shared_ptr<const context> current(int device = -1);
 
   /// Fails unless the context of this id is, or can be made, the calling thread's current one.
-  static void require_current(std::uint64_t id);
+  static void require_current(std::uint64_t id) {
+    unsigned long long now = 0;
+    const auto ask = detail::query_context_id.load(std::memory_order_acquire);
+    if (ask(nullptr, &now) != system::status::success || now != id) make_current(id);
+  }
 
   /// No other thread may be using the library.
   static void forget_all() noexcept;
@@ -55,6 +60,7 @@ class context {
   gpu_info gpu;
 
  private:
+  static void make_current(std::uint64_t id);
   void place_marker();
 
   bool is_primary_ = false;

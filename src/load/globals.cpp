@@ -86,6 +86,27 @@ void try_to_load(instance& in, const sighting& copy, const code_ref& code) {
   }
 }
 
+/// The number of the variable that `name` means, of which a copy is then loaded.
+std::uint32_t resolve(instance& in, std::string_view name, const code_ref& code) {
+  const instance::variable_query query = in.query_for(name, code.selection);
+  if (const std::optional<std::uint32_t> known = in.answer_to(query)) return *known;
+
+  const std::vector<sighting> copies = look_up(in, name, query.own_unit);
+  const std::uint32_t index = in.variable_index(*copies[0].from, copies[0].part, copies[0].record);
+  const auto has_copy = [&] {
+    return in.with_variable(index, [](const load::variable& each) { return each.has_copy(); });
+  };
+  for (const sighting& copy : copies) {
+    if (!has_copy()) try_to_load(in, copy, code);
+  }
+  if (!has_copy()) {
+    fail(errc::no_compatible_code, "The code that holds variable ", in_quotes(name),
+         " cannot be loaded here; select a kernel that uses it to learn why.");
+  }
+  in.note_answer(query, index);
+  return index;
+}
+
 std::size_t offset_of(const variable_ref& variable, element_range range) {
   const std::size_t size = variable.bytes / range.element_size;
   if (range.first > size || range.count > size - range.first) {
@@ -108,23 +129,12 @@ result<variable_ref> find_variable(const handle& in, std::string_view name,
                                    std::size_t element_size) noexcept {
   return guarded([&] {
     const std::shared_ptr<instance> owner = load::current_instance(in.code);
-    const std::vector<sighting> copies =
-        look_up(*owner, name, owner->selection(in.code.selection).unit);
-    const sighting& first = copies.front();
-    if (first.record.size % element_size != 0) {
-      fail(errc::signature_mismatch, "Variable ", in_quotes(name), " has ", first.record.size,
-           " bytes, which is no whole number of the ", element_size,
-           "-byte type given to global().");
-    }
-    const std::uint32_t index = owner->variable_index(*first.from, first.part, first.record);
-    const auto has_copy = [](const load::variable& variable) { return variable.has_copy(); };
-    for (const sighting& copy : copies) {
-      if (!owner->with_variable(index, has_copy)) try_to_load(*owner, copy, in.code);
-    }
+    const std::uint32_t index = resolve(*owner, name, in.code);
     return owner->with_variable(index, [&](load::variable& variable) {
-      if (!variable.has_copy()) {
-        fail(errc::no_compatible_code, "The code that holds variable ", in_quotes(name),
-             " cannot be loaded here; select a kernel that uses it to learn why.");
+      if (variable.size % element_size != 0) {
+        fail(errc::signature_mismatch, "Variable ", in_quotes(name), " has ", variable.size,
+             " bytes, which is no whole number of the ", element_size,
+             "-byte type given to global().");
       }
       const system::device_address address = variable.is_constant ? 0 : variable.first_address();
       // NOLINTNEXTLINE(performance-no-int-to-ptr)

@@ -140,6 +140,22 @@ std::uint32_t instance::variable_index_locked(const program& from, std::uint32_t
   return index;
 }
 
+instance::variable_query instance::query_for(std::string_view name, std::uint32_t selection) const {
+  const std::lock_guard lock(mutex_);
+  return {std::string(name), selections_.at(selection).unit, in_use_.size()};
+}
+
+std::optional<std::uint32_t> instance::answer_to(const variable_query& query) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = answers_.find(query);
+  return found != answers_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+void instance::note_answer(const variable_query& query, std::uint32_t index) {
+  const std::lock_guard lock(mutex_);
+  answers_.emplace(query, index);
+}
+
 std::optional<bool> instance::self_test_result(const std::string& candidate) const {
   const std::lock_guard lock(mutex_);
   const auto found = self_tests_.find(candidate);

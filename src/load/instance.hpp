@@ -55,6 +55,23 @@ class instance {
   std::uint32_t variable_index(const program& from, std::uint32_t part,
                                const format::variable_record& record);
 
+  /// All that decides which variable a name means.
+  struct variable_query {
+    std::string name;
+    std::optional<std::uint32_t> own_unit;
+    std::size_t programs_in_use;
+
+    bool operator<(const variable_query& other) const {
+      return std::tie(name, own_unit, programs_in_use) <
+             std::tie(other.name, other.own_unit, other.programs_in_use);
+    }
+  };
+  variable_query query_for(std::string_view name, std::uint32_t selection) const;
+
+  /// A search walks every part, so its outcome is kept.
+  std::optional<std::uint32_t> answer_to(const variable_query& query) const;
+  void note_answer(const variable_query& query, std::uint32_t index);
+
   /// Runs `use(variable&)` under the module's lock.
   template <class Use>
   auto with_variable(std::uint32_t index, const Use& use) {
@@ -88,6 +105,7 @@ class instance {
   std::vector<selection_record> selections_;
   std::vector<variable> variables_;
   std::map<variable_key, std::uint32_t> variable_indices_;
+  std::map<variable_query, std::uint32_t> answers_;
   std::map<std::string, bool> self_tests_;
 };
 

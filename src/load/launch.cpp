@@ -98,11 +98,7 @@ int submit(const driver& cuda, const code_ref& code, const launch_config& config
 result<void> launch(const code_ref& code, const launch_config& config, void** arguments) noexcept {
   return guarded([&] {
     // The driver does not check a function's handle: one from a dead context would crash it.
-    unsigned long long context = 0;
-    if (query_context_id.load(std::memory_order_acquire)(nullptr, &context) != status::success ||
-        context != code.context) {
-      load::context::require_current(code.context);
-    }
+    load::context::require_current(code.context);
     const driver& cuda = driver::ready();
     const int result = submit(cuda, code, config, arguments);
     if (result != status::success) launch_failed(cuda, result, config);

@@ -81,6 +81,21 @@ TEST_CASE("a variable is checked by name and type") {
   fails_with(errc::signature_mismatch, counting.global<double>("counter"));
 }
 
+TEST_CASE("each kernel keeps finding the variable of its own source") {
+  const simulated_machine machine;
+  const auto source = [](const char* kernel) {
+    return cat(".version 7.0\n.target sm_80\n.global .u32 x;\n.entry ", kernel,
+               "()\n{\nmov.u64 %r, x;\n}\n");
+  };
+  const cc::bundle code = must(cc::bundle::from_images({source("a"), source("b")}));
+  for (const char* name : {"a", "b", "a", "b"}) {
+    const auto own = must(cc::select(code, name));
+    CHECK(must(own.global<int>("x")).address() == simulated_variable(own.native_handle(), "x"));
+    fails_with(errc::signature_mismatch, own.global<double>("x"));
+  }
+  fails_with(errc::ambiguous_name, must(cc::select(code)).global<int>("x"));
+}
+
 TEST_CASE("variables that only read alike are apart") {
   const simulated_machine machine;
   std::string ptx = ".version 7.0\n.target sm_80\n";
