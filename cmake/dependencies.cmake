@@ -6,6 +6,10 @@ cudacompat_find_header(CUDACOMPAT_LZ4_INCLUDE lz4.h liblz4-dev)
 cudacompat_find_header(CUDACOMPAT_XXHASH_INCLUDE xxhash.h libxxhash-dev)
 cudacompat_find_header(CUDACOMPAT_JSON_INCLUDE nlohmann/json.hpp nlohmann-json3-dev)
 cudacompat_find_header(CUDACOMPAT_CLI11_INCLUDE CLI/CLI.hpp libcli11-dev)
+if(cudacompat_missing)
+  cudacompat_missing_message(sentence)
+  message(FATAL_ERROR "${sentence}")
+endif()
 set(CUDACOMPAT_PRIVATE_INCLUDES
     ${CUDACOMPAT_ZSTD_INCLUDE} ${CUDACOMPAT_LZ4_INCLUDE} ${CUDACOMPAT_XXHASH_INCLUDE}
     ${CUDACOMPAT_JSON_INCLUDE} ${CUDACOMPAT_CLI11_INCLUDE})

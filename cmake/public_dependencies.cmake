@@ -1,14 +1,14 @@
 # What an app needs beside libcudacompat: Boost.Outcome's headers, zstd and LZ4. This file is
-# installed with the package.
+# installed with the package. What is not found is added to `cudacompat_missing`.
 
 find_package(Threads REQUIRED)
+set(cudacompat_missing)
 
 function(cudacompat_find_header variable header package)
   find_path(${variable} ${header} HINTS ${Boost_INCLUDE_DIR} ${BOOST_ROOT} PATH_SUFFIXES include)
   mark_as_advanced(${variable})
   if(NOT ${variable})
-    message(FATAL_ERROR "cudacompat needs <${header}>: install ${package}, or add its prefix to "
-                        "CMAKE_PREFIX_PATH.")
+    set(cudacompat_missing ${cudacompat_missing} ${package} PARENT_SCOPE)
   endif()
 endfunction()
 
@@ -18,8 +18,8 @@ function(cudacompat_import_codec name)
   find_library(${library} NAMES ${name} lib${name})
   mark_as_advanced(${library})
   if(NOT ${library})
-    message(FATAL_ERROR "cudacompat needs ${name}: install lib${name}-dev, or add its prefix to "
-                        "CMAKE_PREFIX_PATH.")
+    set(cudacompat_missing ${cudacompat_missing} lib${name}-dev PARENT_SCOPE)
+    return()
   endif()
   add_library(cudacompat::${name} INTERFACE IMPORTED GLOBAL)
   target_link_libraries(cudacompat::${name} INTERFACE ${${library}})
@@ -29,8 +29,15 @@ function(cudacompat_import_codec name)
   endif()
 endfunction()
 
-if(NOT TARGET cudacompat::outcome)
-  cudacompat_find_header(CUDACOMPAT_BOOST_INCLUDE boost/outcome/basic_result.hpp libboost-dev)
+function(cudacompat_missing_message result)
+  list(REMOVE_DUPLICATES cudacompat_missing)
+  list(JOIN cudacompat_missing " " packages)
+  set(${result} "cudacompat needs these Debian packages, or the same libraries under \
+CMAKE_PREFIX_PATH:\n ${packages}" PARENT_SCOPE)
+endfunction()
+
+cudacompat_find_header(CUDACOMPAT_BOOST_INCLUDE boost/outcome/basic_result.hpp libboost-dev)
+if(CUDACOMPAT_BOOST_INCLUDE AND NOT TARGET cudacompat::outcome)
   add_library(cudacompat::outcome INTERFACE IMPORTED GLOBAL)
   target_include_directories(cudacompat::outcome INTERFACE ${CUDACOMPAT_BOOST_INCLUDE})
 endif()

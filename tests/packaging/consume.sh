@@ -28,10 +28,19 @@ tracks_headers() {
   packs "$@" || fail "it did not pack after a header had changed"
 }
 
+# names_missing PACKAGES OPTION...: where no library can be found, configuring names them all.
+names_missing() {
+  ! cmake -S . -B bare "-DCMAKE_FIND_ROOT_PATH=$work/nothing" \
+    -DCMAKE_FIND_ROOT_PATH_MODE_{INCLUDE,LIBRARY}=ONLY "${@:2}" >"$work/log" 2>&1 ||
+    fail "it was configured without its dependencies"
+  grep -q "$1" "$work/log" || fail "$(cat "$work/log")"
+}
+
 case $how in
   moved_prefix)
     cmake --install "$build" --prefix "$work/first" >/dev/null
     mv "$work/first" "$work/second place"
+    names_missing "libboost-dev libzstd-dev liblz4-dev$" "-DCMAKE_PREFIX_PATH=$work/second place"
     cmake -S . -B out -G "Ninja Multi-Config" "-DCMAKE_PREFIX_PATH=$work/second place" \
       "-DCUDACOMPAT_ZSTD_LIBRARY=$(g++ -print-file-name=libzstd.a)" >/dev/null
     tracks_headers cmake --build out --config Release
@@ -62,6 +71,7 @@ case $how in
     git -C "$work/repository" init -q -b main
     git -C "$work/repository" add .
     git -C "$work/repository" -c user.name=test -c user.email=test@example.invalid commit -qm test
+    names_missing "libboost-dev .* libcli11-dev" -DHOW=subdirectory "-DFROM=$work/repository"
     # One place for both ways, so that the second compiles nothing anew.
     configure=(cmake -S . -B out -G Ninja -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
     "${configure[@]}" -DHOW=fetch "-DFROM=$work/repository" >/dev/null
