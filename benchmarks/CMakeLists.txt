@@ -1,5 +1,6 @@
 set(CUDACOMPAT_BENCHMARK_SM 90 CACHE STRING "The GPU that the benchmarks are built for")
 set(CUDACOMPAT_WORKLOADS small large constant realistic huge CACHE STRING "The workloads to build")
+set(CUDACOMPAT_PROJECTS filter suite CACHE STRING "The projects on which to time the API")
 
 find_package(benchmark REQUIRED)
 find_package(CUDAToolkit REQUIRED)
@@ -36,23 +37,15 @@ endforeach()
 add_benchmark(start_driver start_driver.cpp small CUDA::nvrtc)
 add_benchmark(hot_path hot_path.cu small small_bundle benchmark::benchmark)
 
-# `files` is as in projects.py; `floats` is the size of the buffer that is copied.
-function(add_project_benchmark project files floats)
-  math(EXPR last "${files} - 1")
-  foreach(n RANGE ${last})
-    list(APPEND sources ${here}/${project}/stage${n}.cu)
-  endforeach()
-  add_custom_command(OUTPUT ${sources} DEPENDS projects.py
-    COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/projects.py ${project} ${here}/${project})
-  add_custom_target(${project}_source DEPENDS ${sources})
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS projects.py)
+foreach(project IN LISTS CUDACOMPAT_PROJECTS)
+  execute_process(COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/projects.py ${project}
+                          ${here}/${project} COMMAND_ERROR_IS_FATAL ANY)
+  file(GLOB sources ${here}/${project}/*.cu)
   set(name ${project}_features)
-  add_benchmark(${name} "features.cu;${sources}" ${project} benchmark::benchmark)
-  cudacompat_add_bundle(${name} NAME project SOURCES ${sources} ARCHITECTURES 75 ${CUDACOMPAT_BENCHMARK_SM})
-  target_compile_definitions(${name} PRIVATE
-    PROJECT_BUNDLE="${here}/${name}.bundles/project.ccb" PROJECT_FLOATS=${floats})
-endfunction()
-
-add_project_benchmark(filter 1 128)
-if(large IN_LIST CUDACOMPAT_WORKLOADS)
-  add_project_benchmark(suite 16 16777216)
-endif()
+  add_benchmark(${name} "features.cu;${sources}" small benchmark::benchmark)
+  cudacompat_add_bundle(${name} NAME project SOURCES ${sources}
+                        ARCHITECTURES 75 ${CUDACOMPAT_BENCHMARK_SM})
+  target_compile_definitions(${name} PRIVATE PROJECT_BUNDLE="${here}/${name}.bundles/project.ccb"
+                             PROJECT_FLOATS=$<IF:$<STREQUAL:${project},filter>,128,16777216>)
+endforeach()

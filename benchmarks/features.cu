@@ -2,8 +2,6 @@
 #include <benchmark/benchmark.h>
 
 #include <cudacompat/cudacompat.hpp>
-#include <fstream>
-#include <sstream>
 
 #include "harness.hpp"
 #include "project.hpp"
@@ -34,12 +32,6 @@ template <class Ours, class Other>
 void add(const std::string& name, Ours ours, Other other) {
   add(name, ours);
   add("other " + name, other);
-}
-
-std::string bytes_of(const char* file) {
-  std::ostringstream bytes;
-  bytes << std::ifstream(file, std::ios::binary).rdbuf();
-  return bytes.str();
 }
 
 void add_loading() {

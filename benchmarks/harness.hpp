@@ -5,10 +5,18 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <functional>
 #include <numeric>
+#include <sstream>
 #include <string>
 #include <vector>
+
+inline std::string bytes_of(const char* file) {
+  std::ostringstream bytes;
+  bytes << std::ifstream(file, std::ios::binary).rdbuf();
+  return bytes.str();
+}
 
 /// Times a fresh process from a ready context to the end of its first launches, then checks them.
 class harness {

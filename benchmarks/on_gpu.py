@@ -113,6 +113,8 @@ class Workload:
 
     def check_outputs(self, reference: Case) -> None:
         for case in self.cases:
+            if case.seconds and len(case.kernels) not in (1, len(reference.kernels)):
+                raise SystemExit(f"{case.command} ran {len(case.kernels)} kernels")
             for ours, theirs in zip(case.kernels, reference.kernels, strict=False):
                 if ours[0] != theirs[0] or float(ours[0]) == 0:
                     raise SystemExit(f"{case.command} computed {ours[0]}, not {theirs[0]}")

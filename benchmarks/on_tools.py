@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import projects
-from on_host import CORES, nvcc_targets, seconds
+from commands import nvcc_fatbin, seconds
 from table import Row
 
 ARCHITECTURES = ["75", "90"]
@@ -56,7 +56,7 @@ def through_program(name: str, program: Path, folder: Path, runs: int) -> Iterat
     app, bundle, output = f"{folder}/OFF/app", f"{folder}/code.ccb", f"{folder}/output"
     pack = ["pack", "--name=code", f"--architectures={';'.join(ARCHITECTURES)}", "-o"]
     (folder / "fatbins").mkdir()
-    nvcc = ["nvcc", "--fatbin", f"--threads={CORES}", *nvcc_targets(ARCHITECTURES)]
+    nvcc = nvcc_fatbin(ARCHITECTURES)
     dump = shutil.which("cuobjdump")
     commands: list[tuple[str, list[str], list[str], int]] = [
         ("pack", [*pack, bundle, *sources], [*nvcc, "-odir", f"{folder}/fatbins", *sources], 1),

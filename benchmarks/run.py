@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import commands
 import on_gpu
 import on_host
 import on_tools
@@ -33,7 +34,7 @@ def measure(arguments: argparse.Namespace, scratch: Path) -> Iterator[table.Row]
 
 
 def describe_machine(has_gpu: bool) -> str:
-    cores = f"{on_host.CORES} cores"
+    cores = f"{commands.CORES} cores"
     query = ["nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader"]
     return f"{subprocess.check_output(query, text=True).strip()}, {cores}" if has_gpu else cores
 

@@ -3,9 +3,8 @@
 // line.
 #include <nvrtc.h>
 
-#include <fstream>
+#include <algorithm>
 #include <iostream>
-#include <sstream>
 
 #include "harness.hpp"
 
@@ -38,12 +37,8 @@ std::string compile(const std::string& source) {
 }  // namespace
 
 int main(int count, char** words) {
-  std::vector<std::string> images;
-  for (int i = 1; i < count; ++i) {
-    std::ostringstream bytes;
-    bytes << std::ifstream(words[i], std::ios::binary).rdbuf();
-    images.push_back(bytes.str());
-  }
+  std::vector<std::string> images(count - 1);
+  std::transform(words + 1, words + count, images.begin(), bytes_of);
   const bool is_source =
       count == 2 && std::string(words[1]).rfind(".cu") == std::string(words[1]).size() - 3;
   std::vector<std::pair<std::size_t, std::string>> wanted;

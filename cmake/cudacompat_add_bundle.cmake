@@ -113,14 +113,14 @@ function(cudacompat_add_bundle target)
     OUTPUT "${stem}.ccb" "${stem}.cpp" "${object}"
     BYPRODUCTS "${stem}.hpp"
     COMMAND "${program}" pack ${inputs} --name ${arg_NAME} -o "${stem}.ccb" --embed "${folder}"
-            --object-format ${object_format} --depfile "${stem}.d" --reuse "${stem}.steps"
+            --object-format ${object_format} --depfile "${stem}.d" --reuse "${folder}/steps"
             ${arguments} -- ${arg_OPTIONS}
     DEPENDS "${program}" ${inputs}
     DEPFILE "${stem}.d"
     COMMENT "Packing bundle ${arg_NAME}"
     COMMAND_EXPAND_LISTS VERBATIM)
 
-  set_property(TARGET ${target} APPEND PROPERTY ADDITIONAL_CLEAN_FILES "${stem}.steps")
+  set_property(TARGET ${target} APPEND PROPERTY ADDITIONAL_CLEAN_FILES "${folder}/steps")
   target_sources(${target} PRIVATE "${stem}.ccb" "${stem}.cpp" "${object}")
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${folder}>")
   # Set as properties, so that the caller may use either signature of target_link_libraries.

@@ -62,6 +62,8 @@ compiler_options::compiler_options(const std::vector<std::string>& words) {
       std::string_view number = *limit;
       max_registers = std::clamp(take_number(number), 0, 255);
       others.push_back("--maxrregcount=" + *limit);
+    } else if (take_value(words, at, "-x", "--x")) {
+      // Every source is CUDA, whatever it is called.
     } else if (starts_with(words[at], "-X") && !contains(words[at], "=") && at + 1 < words.size()) {
       others.push_back(cat(words[at], '=', words[at + 1]));  // Its value is another tool's option.
       ++at;

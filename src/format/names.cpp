@@ -45,6 +45,25 @@ void erase_namespaces(std::string& name, std::string_view prefix) {
   }
 }
 
+/// Scopes whose names differ between builds of one source. The last two list the architectures.
+constexpr const char* varying_scopes[] = {"_GLOBAL__N_", "_INTERNAL_", "CUB_", "THRUST_"};
+
+/// In a mangled symbol, each of them follows its length, which has two digits.
+std::string without_varying_scopes(std::string symbol) {
+  for (const char* scope : varying_scopes) {
+    for (std::size_t at = 2; (at = symbol.find(scope, at)) != npos;) {
+      std::string_view digits = std::string_view(symbol).substr(at - 2, 2);
+      const int size = take_number(digits);
+      if (size >= 10) {
+        symbol.erase(at - 2, 2 + size);
+      } else {
+        ++at;
+      }
+    }
+  }
+  return symbol;
+}
+
 std::string_view take_token(std::string_view& text) {
   text = trim(text);
   std::size_t size = 0;
@@ -74,20 +93,21 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 std::string outline_of(std::string_view symbol) {
-  std::string_view rest = symbol.substr(2);
+  const std::string steady = without_varying_scopes(std::string(symbol));
+  std::string_view rest = std::string_view(steady).substr(2);
   const bool is_nested = take_prefix(rest, "N");
   std::vector<std::string_view> words;
   do {
     take_prefix(rest, "L");  // Internal linkage.
     const auto size = static_cast<std::size_t>(take_number(rest));
     if (size > rest.size()) break;
-    if (!starts_with(rest, "_GLOBAL__N_")) words.push_back(rest.substr(0, size));
+    words.push_back(rest.substr(0, size));
     rest.remove_prefix(size);
   } while (is_nested);
   if (words.empty()) return std::string(symbol);
   if (starts_with(rest, "I")) return cat(join(words, "::"), '<', rest, ">()");
   if (is_nested && !take_prefix(rest, "E")) return std::string(symbol);
-  return cat(join(words, "::"), rest.empty() ? "" : cat('(', rest, ')'));
+  return cat(join(words, "::"), rest.empty() ? "" : cat("(_", rest, ')'));
 }
 
 std::string readable_name(std::string_view symbol) {
@@ -96,10 +116,8 @@ std::string readable_name(std::string_view symbol) {
   name = boost::core::demangle(name.c_str());
   if (name == symbol) name = outline_of(symbol);
   if (starts_with(name, "void ")) name.erase(0, 5);
-  // The last two carry the list of architectures in their names.
-  for (const char* scope : {"(anonymous namespace)", "_INTERNAL_", "CUB_", "THRUST_"}) {
-    erase_namespaces(name, scope);
-  }
+  erase_namespaces(name, "(anonymous namespace)");
+  for (const char* scope : varying_scopes) erase_namespaces(name, scope);
   return name;
 }
 

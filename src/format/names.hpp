@@ -12,7 +12,7 @@ std::string readable_name(std::string_view symbol);
 
 /// For a symbol that cannot be demangled: MSVC has no demangler for GPU code, and GCC's takes 1,024
 /// letters at most. The scope and the name are spelt out, and the types stay mangled:
-/// "ns::blur(Pfi)".
+/// "ns::blur(_Pfi)".
 std::string outline_of(std::string_view symbol);
 
 /// Tells apart variables of one source that have one readable `name`, and is the same in every

@@ -22,9 +22,6 @@ void check_fits_a_terminal(const std::string& output) {
   CHECK_FALSE(cc::contains(output, "\033"));
 }
 
-const char* const program =
-    "__global__ void k(int* p) { *p = 1; }\nint main() { k<<<1, 1>>>(nullptr); }\n";
-
 }  // namespace
 
 TEST_CASE("audit agrees with what real drivers did with each image") {
@@ -87,9 +84,9 @@ TEST_CASE("the runtime, libraries, imports and compression each set a floor") {
     return unwrapped(
         cudacompat_exits(1, {"audit", file, "--driver", driver, "--gpu", "75"}).output);
   };
-  check_contains(why(work.nvcc("static", program, {"-Xlinker=-s"}), "570"),
+  check_contains(why(work.nvcc("static", program_with_kernel, {"-Xlinker=-s"}), "570"),
                  {"CUDA 13 runtime needs driver 580"});
-  check_contains(why(work.nvcc("shared", program, {"--cudart=shared"}), "570"),
+  check_contains(why(work.nvcc("shared", program_with_kernel, {"--cudart=shared"}), "570"),
                  {"CUDA 13 runtime needs driver 580"});
   check_contains(why(work.nvcc("ptx.o", one_kernel, {"-c", "-arch=compute_75"}), "535"),
                  {"zstd", "--compress-mode=speed"});
@@ -155,30 +152,6 @@ TEST_CASE("names from a file cannot steer the terminal") {
     check_fits_a_terminal(output);
     check_contains(output, {"\\x1B[2Jx"});
   }
-}
-
-TEST_CASE("widen lowers the PTX in a built file under each codec, and says what remains") {
-  const packing work;
-  for (const char* mode : {"none", "speed", "default", "size"}) {
-    const std::string file =
-        work.nvcc("app", program, {"-arch=compute_75", "-lineinfo", cat("--compress-mode=", mode)});
-    const std::string before = work.read("app");
-    check_contains(unwrapped(cudacompat_exits(0, {"widen", file, "-o", work / "wide"}).output),
-                   {"to 6.3 (driver 410), line info removed", "CUDA 13 runtime"});
-    CHECK((work.read("app") == before));
-    CHECK(work.read("wide").size() == before.size());
-    CHECK(fs::status(fs::u8path(work / "wide")).permissions() ==
-          fs::status(fs::u8path(file)).permissions());
-    const auto image =
-        cudacompat_exits(0, {"inspect", work / "wide", "--json"}).json()["images"].back();
-    CHECK(image["isa"] == "6.3");
-    CHECK(image["kernels"] == nlohmann::json{"k(int*)"});
-    check_contains(cudacompat_exits(0, {"widen", work / "wide", "-o", work / "wide"}).output,
-                   {"already as low"});
-  }
-  cudacompat_exits(
-      2, {"widen", work.write("cut", work.read("app").substr(0, 5000)), "-o", work / "wide"});
-  CHECK(work.read("wide").size() == work.read("app").size());
 }
 
 }  // namespace test

@@ -1,19 +1,7 @@
-#include "format/elf.hpp"
 #include "support/packing.hpp"
 
 namespace test {
 namespace {
-
-/// The machine code of each kernel.
-std::string text_sections(const std::string& cubin) {
-  const cc::format::elf_file file(cubin);
-  std::string code;
-  for (const cc::format::elf_section& section : file.sections()) {
-    if (cc::starts_with(file.name_of(section), ".text.")) code += file.bytes_in(section);
-  }
-  REQUIRE_FALSE(code.empty());
-  return code;
-}
 
 const char* const uses_bmsk = R"(
 __global__ void plain(int* p) { *p = 1; }
@@ -119,28 +107,16 @@ TEST_CASE("an include that a macro names is carried, and every header is a depen
   check_contains(work.read("out.d"), {"by\\ macro.cuh"});
 }
 
-TEST_CASE("every header that nvcc reads is a dependency, whatever it is called") {
+TEST_CASE("every header that nvcc reads is a dependency, however it is named or reached") {
   const packing work;
-  work.write("a #1 $x ä.cuh", "");
-  work.pack(0, {work.write("a.cu", cat("#include \"a #1 $x ä.cuh\"\n", one_kernel)),
-                "--architectures", "75", "--depfile", work / "out.d"});
-  check_contains(work.read("out.d"), {"/a\\ \\#1\\ $$x\\ ä.cuh", "/cuda_runtime.h"});
-}
-
-TEST_CASE("widened PTX gives the same machine code as nvcc's own") {
-  const packing work;
-  for (const char* name : {"kernels/launches.cu", "kernels/libraries.cu"}) {
-    const std::string source = source_path(name).u8string();
-    const std::string original = work / "original.ptx";
-    expect(0, toolkit_program("nvcc"), {"--ptx", "-arch=compute_75", source, "-o", original});
-    cudacompat_exits(0, {"widen", original, "-o", work / "widened.ptx"});
-    check_contains(work.read("widened.ptx"), {".version 6.3", ".target sm_75"});
-    for (const char* stem : {"original", "widened"}) {
-      expect(0, toolkit_program("ptxas"),
-             {"-arch=sm_86", work / cat(stem, ".ptx"), "-o", work / cat(stem, ".cubin")});
-    }
-    CHECK(
-        (text_sections(work.read("original.cubin")) == text_sections(work.read("widened.cubin"))));
+  work.write("third/a #1 $x ä.cuh", "");
+  work.write("third/lib/a.cuh", "#include \"../a #1 $x ä.cuh\"\n");
+  fs::create_directory_symlink("third/lib", fs::u8path(work / "lib"));
+  const std::string source = work.write("a.cu", cat("#include \"lib/a.cuh\"\n", one_kernel));
+  for (const char* host : {"-ccbin=g++", "-ccbin=clang++"}) {
+    work.pack(0, {source, "--architectures", "75", "--depfile", work / "out.d", "--", host, "-x",
+                  "cu", "-Xcompiler", "-MMD"});
+    check_contains(work.read("out.d"), {"/third/a\\ \\#1\\ $$x\\ ä.cuh", "/cuda_runtime.h"});
   }
 }
 
@@ -178,18 +154,6 @@ TEST_CASE("--min-driver adds the PTX that it takes, or names what prevents it") 
        "CUDA 11.x"});
   work.pack(0, {source, "--architectures", "86-real", "--min-driver", "11.6"});
   work.pack(1, {image_path("nvrtc13.0.sm_86.cubin").u8string(), "--min-driver", "535"});
-}
-
-TEST_CASE("cache info and clear touch only our own files") {
-  const sandbox files;
-  const scoped_environment folder("CUDACOMPAT_CACHE_DIR", files / "");
-  const std::string ours = files.write(cat(std::string(32, 'a'), ".ccjit"), "12345");
-  const std::string theirs = files.write("notes.ccjit", "mine");
-  CHECK(cudacompat_exits(0, {"cache", "info", "--json"}).json()["bytes"] == 5);
-  check_contains(cudacompat_exits(0, {"cache", "clear"}).output, {"removed 1 entry"});
-  CHECK_FALSE(fs::exists(fs::u8path(ours)));
-  CHECK(fs::exists(fs::u8path(theirs)));
-  cudacompat_exits(2, {"cache", "burn"});
 }
 
 }  // namespace test

@@ -91,8 +91,7 @@ TEST_CASE("split and whole modules give the same results") {
   const std::vector<int> expected = {20, 500, 501, 32, 9, 11, 6, 15, 4, 85, 91, 6, 9, 6, 8};
   for (const cc::route route : routes()) {
     INFO(std::string(to_string(route)));
-    const cc::options how =
-        cc::options().veto([route](const cc::candidate& way) { return way.route != route; });
+    const cc::options how = only(route, {});
     CHECK(cc::join(exercise(shared_state, how), " ") == cc::join(expected, " "));
     if (route == cc::route::cubin) CHECK(exercise(shared_state_whole, how) == expected);
   }

@@ -66,8 +66,7 @@ TEST_CASE("every route shares the runtime's memory and streams") {
 
 TEST_CASE("selecting, writing a constant and launching work while a stream is captured") {
   for (const cc::route route : routes()) {
-    const cc::options how =
-        cc::options().veto([route](const cc::candidate& way) { return way.route != route; });
+    const cc::options how = only(route, {});
     int* out = allocate<int>();
     const auto table =
         must(must(cc::select(shared_state, "read_table_a", how)).global<int>("table"));

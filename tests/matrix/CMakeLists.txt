@@ -3,7 +3,7 @@ add_executable(old_jit old_jit.cpp)
 target_link_libraries(old_jit PRIVATE ${CMAKE_DL_LIBS})
 cudacompat_warnings(old_jit)
 
-add_test_program(matrix SOURCES nvrtc_test.cpp old_jit_test.cpp toolkits_test.cpp
-                 LIBRARIES test_main test_bundles simulated_driver)
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+add_test_program(matrix SOURCES ${sources} LIBRARIES test_main test_bundles simulated_driver)
 target_compile_definitions(matrix_tests PRIVATE TEST_COMPONENTS_DIR="${CUDACOMPAT_COMPONENTS}"
   TEST_OLD_JIT="$<TARGET_FILE:old_jit>" TEST_APP="$<TARGET_FILE:app>")

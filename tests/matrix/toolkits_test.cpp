@@ -1,9 +1,5 @@
 #include <cudacompat/rules.hpp>
-#include <set>
 
-#include "cli/inputs/driver_symbols.hpp"
-#include "common/spelling.hpp"
-#include "format/elf.hpp"
 #include "matrix/components.hpp"
 #include "support/simulated_machine.hpp"
 
@@ -14,19 +10,6 @@ std::vector<std::string> with_both_toolkits(std::vector<std::string> arguments) 
   arguments.insert(arguments.end(),
                    {"--toolkit", component("cuda-12.9"), "--toolkit", TEST_TOOLKIT_DIR});
   return arguments;
-}
-
-std::multiset<std::string> listed_by_cuobjdump(const std::string& file) {
-  std::multiset<std::string> images;
-  const std::string listing =
-      expect(0, component("cuda-13.2/bin/cuobjdump"), {"-all", "-lelf", "-lptx", file}).output;
-  for (const std::string_view line : cc::split(listing, "\n")) {
-    const std::vector<std::string_view> words = cc::split(line, ".");
-    // It spells a family target as the plain one.
-    if (cc::contains(line, " file "))
-      images.insert(cat(words.back(), cc::parse_architecture(words[words.size() - 2]).sm));
-  }
-  return images;
 }
 
 }  // namespace
@@ -40,7 +23,7 @@ TEST_CASE("one bundle from two toolkits serves every machine from driver 384 wit
   check_contains(summary, {"verified by ptxas 12.9"});
   const simulated_machine machine;
   const auto route = [&](cc::cuda_version driver, int sm) {
-    simulated_machine::restart(cat("cuda=", driver.major * 1000 + driver.minor * 10, " gpus=", sm));
+    simulated_machine::restart(driver, sm);
     const cc::report report =
         must(cc::select<void(int*)>(must(cc::bundle::open(work.bundle)), "k")).report();
     CHECK_MESSAGE(report.chosen() == &report.candidates.front(), report.text());
@@ -98,60 +81,6 @@ TEST_CASE("a promise holds with an older runtime on the host side, and not with 
   gate(1, {"-Xlinker=-s"}, "520", component("cuda-12.9/bin/nvcc"));
   gate(0, {"--cudart=none", "-L", component("nvrtc-11.8/lib"), "-l:libcudart.so.11.0"}, "470",
        toolkit_program("nvcc"));
-}
-
-TEST_CASE("the loader works with the real old drivers as far as they go, and knows their symbols") {
-  for (const old_driver& driver : old_drivers) {
-    const scoped_environment path("LD_LIBRARY_PATH", driver.library(""));
-    const nlohmann::json report = cudacompat_exits(1, {"doctor", "--json"}).json();
-    CHECK(report["driver"]["cuda"] == to_string(driver.cuda));
-    CHECK(report["gpus"].empty());
-
-    const std::string bytes = cc::system::read_file(driver.library("libcuda.so.1"));
-    std::set<std::string_view> exported;
-    for (const auto& symbol :
-         cc::format::elf_file(bytes).symbols(cc::format::elf_section::dynamic_symbols))
-      exported.insert(symbol.text);
-    for (const cc::cli::driver_symbols& row : cc::cli::later_driver_symbols) {
-      for (const std::string_view name : cc::split(row.names, " ")) {
-        CHECK_MESSAGE((exported.count(cat("cu", name)) != 0) == (row.since <= driver.cuda),
-                      std::string(name));
-      }
-    }
-    // Each entry point that the loader asks for, in the driver that it would ask.
-    const std::string header = cc::system::read_file(source_path("../src/system/driver.hpp"));
-    for (std::size_t at = 0; (at = header.find("\"cu", at + 1)) != std::string::npos;) {
-      const std::vector<std::string_view> words =
-          cc::split(std::string_view(header).substr(at, header.find(';', at) - at), "\"{}, \n");
-      const bool is_due =
-          words.size() == 1 || cc::parse_cuda_version(cat(words[1], '.', words[2])) <= driver.cuda;
-      CHECK_MESSAGE((exported.count(words[0]) != 0) == is_due, std::string(words[0]));
-    }
-  }
-}
-
-TEST_CASE("inspect lists what cuobjdump lists, and reads CUDA 9.2 as well") {
-  std::vector<std::string> libraries = {component("curand/lib/libcurand.so.10")};
-  for (const char* name : {"cublasLt", "cusparse", "curand", "cudnn_ops", "nccl"}) {
-    if (const std::string file = cat(TEST_TOOLKIT_DIR, "/lib64/lib", name, ".so"); fs::exists(file))
-      libraries.push_back(file);
-  }
-  for (const std::string& library : libraries) {
-    MESSAGE(library);
-    std::multiset<std::string> ours;
-    const nlohmann::json listing = cudacompat_exits(0, {"inspect", library, "--json"}).json();
-    for (const auto& image : listing["images"]) {
-      ours.insert(cat(image["kind"].get<std::string>(),
-                      cc::parse_architecture(image["target"].get<std::string>()).sm));
-    }
-    CHECK(ours.size() > 50);
-    CHECK((ours == listed_by_cuobjdump(library)));
-  }
-  const std::string old = component("nvrtc-9.2/lib/libcurand.so");
-  check_contains(targets_in(old), {"sm_30", "sm_70", "compute_70"});
-  cudacompat_exits(0, {"audit", old, "--driver", "396", "--gpu", "61"});
-  cudacompat_exits(
-      0, {"audit", component("nvrtc-11.8/lib/libcublasLt.so"), "--driver", "535", "--gpu", "86"});
 }
 
 }  // namespace test

@@ -1,21 +1,17 @@
 #include <future>
 
 #include "load/disk_cache.hpp"
+#include "support/own_cache.hpp"
 #include "support/packing.hpp"
 #include "system/nvrtc_search.hpp"
 
 namespace test {
 namespace {
 
-struct cached_app : sandbox {
+struct cached_app : own_cache {
   /// The app's log.
   static std::string start() { return expect(0, TEST_APP, {"source"}).output; }
   static bool compiles() { return cc::contains(start(), "compiling"); }
-  std::vector<fs::path> files() const { return cc::system::list_folder(*this / "cache"); }
-
-  scoped_environment settings[3] = {{"CUDACOMPAT_CACHE_DIR", *this / "cache"},
-                                    {"CUDACOMPAT_NVRTC", TEST_TOOLKIT_DIR},
-                                    {"CUDACOMPAT_NVRTC_SEARCH", "off"}};
 };
 
 /// The real NVRTC behind one that counts and fails.
@@ -44,7 +40,7 @@ TEST_CASE("32 processes that want one entry compile it once") {
     compiles += cc::contains(done.output, "nvrtcCompileProgram") ? 1 : 0;
   }
   CHECK(compiles == 1);
-  CHECK(app.files().size() == 1);
+  CHECK(app.cache_files().size() == 1);
 }
 
 TEST_CASE("each NVRTC call fails in turn, and the next way is taken") {
@@ -92,7 +88,7 @@ TEST_CASE("a writer that is killed leaves no lock held and no entry cut short") 
 TEST_CASE("the cache is private, and one that others can write to is not trusted") {
   const cached_app app;
   CHECK(cached_app::compiles());
-  const fs::path entry = app.files().at(0);
+  const fs::path entry = app.cache_files().at(0);
   CHECK(fs::status(app / "cache").permissions() == fs::perms::owner_all);
   for (const fs::path& path : {fs::path(app / "cache"), entry}) {
     CHECK_FALSE(cached_app::compiles());
@@ -105,7 +101,7 @@ TEST_CASE("the cache is private, and one that others can write to is not trusted
 TEST_CASE("the least recently used entries go first") {
   const cached_app app;
   cached_app::start();
-  const fs::path used = app.files().at(0);
+  const fs::path used = app.cache_files().at(0);
   const scoped_environment small("CUDACOMPAT_CACHE_MB", "1");
   const cc::load::disk_cache cache;
   const auto age = [](const fs::path& file, int days) {
@@ -116,7 +112,7 @@ TEST_CASE("the least recently used entries go first") {
   age(app / cat("cache/", std::string(32, '1'), ".ccjit"), 1);
   CHECK_FALSE(cached_app::compiles());
   cache.store(std::string(32, '2'), std::string(600000, 'x'));
-  CHECK(app.files().size() == 2);
+  CHECK(app.cache_files().size() == 2);
   CHECK(fs::exists(used));
 }
 

@@ -80,7 +80,8 @@ TEST_CASE("preflight tells an unchanged program what will happen") {
   check_contains(on(1, "cuda=12040 gpus=90", (files / "widened").c_str()),
                  {"ISA 7.0", "its CUDA 13 runtime would fail", "580"});
   const scoped_environment forced("CUDA_FORCE_PTX_JIT", "1");
-  check_contains(on(0, "gpus=86"), {"chosen ptx compute_80"});
+  check_contains(on(0, "gpus=86"), {"chosen ptx compute_80", "cubin sm_80"});
+  check_contains(on(1, "gpus=75"), {"CUDA_FORCE_PTX_JIT=1", "existing_kernel(int*)"});
 }
 
 }  // namespace test

@@ -12,12 +12,6 @@ cc::result<void> launch(const cc::kernel<saxpy>& kernel) {
   return kernel.launch({1, 1}, 1, 2.0F, nullptr, nullptr);
 }
 
-void* new_context() {
-  void* context = nullptr;
-  if (cuInit(0) + cuCtxCreate_v2(&context, 0, 0) != 0) std::abort();
-  return context;
-}
-
 void* current_context() {
   void* context = nullptr;
   cuCtxGetCurrent(&context);

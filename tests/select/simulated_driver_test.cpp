@@ -8,9 +8,8 @@ namespace test {
 namespace {
 
 void start(cc::cuda_version driver, int sm) {
-  simulated_machine::restart(cat("cuda=", driver.major * 1000 + driver.minor * 10, " gpus=", sm));
-  void* context = nullptr;
-  REQUIRE(cuInit(0) + cuCtxCreate_v2(&context, 0, 0) == 0);
+  simulated_machine::restart(driver, sm);
+  new_context();
 }
 
 int load_and_launch(const std::string& image) {

@@ -15,7 +15,7 @@ struct code {
   int isa = 0;      ///< 74 for 7.4.
   int toolkit = 0;  ///< 129 for 12.9.
   int needs_isa = 0;
-  bool is_opaque = false;  ///< A compressed entry of a fatbin, which is taken to have every kernel.
+  bool is_opaque = false;  ///< An entry of a fatbin, which is taken to have every kernel.
   std::set<std::string> kernels;
   std::map<std::string, std::vector<char>> variables;
 

@@ -7,6 +7,9 @@ namespace test {
 
 inline constexpr const char* one_kernel = "__global__ void k(int* p) { *p = 1; }\n";
 
+inline constexpr const char* program_with_kernel =
+    "__global__ void k(int* p) { *p = 1; }\nint main() { k<<<1, 1>>>(nullptr); }\n";
+
 /// The program wraps its lines.
 inline std::string unwrapped(std::string_view text) {
   return cc::join(cc::split(text, " \r\n"), " ");

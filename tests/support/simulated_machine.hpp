@@ -2,7 +2,7 @@
 
 #include "load/registry.hpp"
 #include "simulated_driver/control.hpp"
-#include "support/support.hpp"
+#include "support/own_cache.hpp"
 
 namespace test {
 
@@ -21,17 +21,21 @@ class simulated_machine {
     simulated_reset(machine.c_str());
   }
 
-  std::vector<fs::path> cache_files() const {
-    return cc::system::list_folder(fs::u8path(files / "cache"));
+  static void restart(cc::cuda_version driver, int sm) {
+    restart(cat("cuda=", driver.major * 1000 + driver.minor * 10, " gpus=", sm));
   }
 
-  sandbox files;
+  std::vector<fs::path> cache_files() const { return files.cache_files(); }
 
- private:
-  scoped_environment cache_{"CUDACOMPAT_CACHE_DIR", files / "cache"};
-  scoped_environment nvrtc_{"CUDACOMPAT_NVRTC", TEST_TOOLKIT_DIR};
-  scoped_environment search_{"CUDACOMPAT_NVRTC_SEARCH", "off"};
+  own_cache files;
 };
+
+/// It becomes the current one.
+inline void* new_context() {
+  void* context = nullptr;
+  if (cuInit(0) + cuCtxCreate_v2(&context, 0, 0) != 0) std::abort();
+  return context;
+}
 
 /// Drivers with and without cuCtxGetId and libraries.
 inline constexpr const char* old_and_new_drivers[] = {"cuda=11040 gpus=86", "gpus=86"};

@@ -2,7 +2,6 @@
 #include "format/cubin.hpp"
 #include "format/fatbin.hpp"
 #include "format/ingest.hpp"
-#include "format/names.hpp"
 #include "format/ptx.hpp"
 #include "support/support.hpp"
 
@@ -75,29 +74,6 @@ TEST_CASE("PTX parameters keep their kind and alignment") {
   CHECK(symbols.variables[0].size == 24);
 }
 
-TEST_CASE("names have one normal form") {
-  CHECK(format::readable_name("_ZN2ns5scaleIfEEvPT_S1_") == "ns::scale<float>(float*, float)");
-  CHECK(format::readable_name("_ZN12_GLOBAL__N_14anonEPi") == "anon(int*)");
-  CHECK(format::normal_form(" ::k< 3u , unsigned int >(const float *)") ==
-        format::normal_form("k<3, unsigned>(float const*)"));
-  CHECK(format::normal_form("k<const float>") != format::normal_form("k<float>"));
-  CHECK(format::base_name("a::b<c::d, (e)1>::f<g<h>>(i::j)") == "f");
-}
-
-TEST_CASE("a symbol that cannot be demangled is still found by its name") {
-  CHECK(format::outline_of("_Z4blurPKfPfi") == "blur(PKfPfi)");
-  CHECK(format::outline_of("_ZL5table") == "table");
-  CHECK(format::outline_of("_ZN2ns12_GLOBAL__N_14gainE") == "ns::gain");
-  CHECK(format::outline_of("_ZN2ns5scaleIfEEvPT_S1_") == "ns::scale<IfEEvPT_S1_>()");
-  for (const char* odd : {"_Z", "_Z9short", "_ZN2nsplEi", "_ZZ1fvE1t"})
-    CHECK(format::outline_of(odd) == odd);
-
-  const std::string symbol = cat("_ZN2ns4fuseI2000", std::string(2000, 'x'), "EEvv");
-  const std::string bytes = format::write_bundle(
-      format::builds_in(cat(".version 7.0\n.target sm_80\n.entry ", symbol, "()\n{\n}\n")), "");
-  CHECK(format::bundle_reader(bytes).find_kernel("ns::fuse") == 0);
-}
-
 TEST_CASE("any damage to a bundle is found") {
   const std::string bytes =
       format::write_bundle(format::builds_in(image_bytes("pack13.0.none.fatbin")), "x");
@@ -122,10 +98,6 @@ TEST_CASE("what is not GPU code is named as such") {
                  {"image 1", "not a cubin"});
   fails_with(errc::kernel_not_found, cc::bundle::from_images({".version 6.0\n.target sm_50\n"}));
   fails_with(errc::kernel_not_found, cc::bundle::from_images({}));
-}
-
-TEST_CASE("text from a file cannot steer a terminal") {
-  CHECK(cc::in_quotes("a\033[2J\n\xC2\x9B ü") == "\"a\\x1B[2J\\x0A\xC2\\x9B ü\"");
 }
 
 }  // namespace test

@@ -73,10 +73,14 @@ checked_source check(const project& work, const source_unit& source, const nvrtc
   for (auto target = targets.begin(); target != targets.end();) {
     try {
       way.code = {code_kind::ptx, *target, nvrtc.version};
-      const std::string recipe = cat(nvrtc.path, stamp_of(std::filesystem::u8path(nvrtc.path)),
-                                     *target, format::write_source_package(files.package));
+      const std::string recipe = cat(stamp_of(std::filesystem::u8path(nvrtc.path)), *target,
+                                     format::write_source_package(files.package));
       return {files.package,
-              work.earlier->get(recipe, [&] { return tool_result{listing_of(files.package, way)}; })
+              work.earlier
+                  ->get(recipe,
+                        [&] {
+                          return tool_result{true, {}, listing_of(files.package, way)};
+                        })
                   .output};
     } catch (const load::refusal& refused) {
       if (const std::string name = missing_header(refused.detail);

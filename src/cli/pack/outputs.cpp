@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "cli/pack/depfile.hpp"
 #include "cli/pack/object_file.hpp"
 #include "common/failure.hpp"
 #include "system/file.hpp"
@@ -15,6 +14,16 @@ namespace fs = std::filesystem;
 void write(const fs::path& path, std::string_view bytes) {
   if (path.has_parent_path()) fs::create_directories(path.parent_path());
   system::replace_file(path, bytes);
+}
+
+std::string for_make(const fs::path& path) {
+  std::string escaped;
+  for (const char c : path.generic_u8string()) {
+    if (c == ' ' || c == '#') escaped += '\\';
+    if (c == '$') escaped += '$';
+    escaped += c;
+  }
+  return escaped;
 }
 
 void write_embedding(const pack_arguments& arguments, std::string_view bundle) {
@@ -53,7 +62,9 @@ void write_outputs(const pack_arguments& arguments, std::string_view bundle,
                    const std::set<fs::path>& dependencies) {
   if (!arguments.embed_folder.empty()) write_embedding(arguments, bundle);
   if (!arguments.depfile.empty()) {
-    write(fs::u8path(arguments.depfile), write_depfile(fs::u8path(arguments.output), dependencies));
+    std::string rule = for_make(fs::u8path(arguments.output)) + ':';
+    for (const fs::path& file : dependencies) rule += " \\\n  " + for_make(file);
+    write(fs::u8path(arguments.depfile), rule + '\n');
   }
   write(fs::u8path(arguments.output), bundle);  // Last: a build takes it as the sign of success.
 }

@@ -80,7 +80,9 @@ void describe_project(const pack_arguments& arguments, project& work) {
     fail(errc::invalid_argument,
          "No CUDA toolkit was found: put nvcc on PATH, or name one with --toolkit (TOOLKITS).");
   }
-  work.earlier = std::make_shared<earlier_results>(fs::u8path(arguments.reuse_folder));
+  work.earlier = std::make_shared<earlier_results>(
+      arguments.reuse_folder.empty() ? fs::path()
+                                     : fs::u8path(arguments.reuse_folder) / arguments.name);
   for (toolkit& tools : work.toolkits) {
     tools.earlier = work.earlier;
     work.notes.depends_on(tools.nvcc);

@@ -40,12 +40,30 @@ std::vector<std::string> options_in_ptxas_command(const std::vector<std::string>
   return kept;
 }
 
-/// By a bare file name: with line info, ptxas records the name of its input.
-system::finished_process run_on(std::string_view ptx, const fs::path& ptxas,
-                                const std::vector<std::string>& arguments,
-                                const scratch_folder& scratch) {
-  scratch.add("part.ptx", ptx);
-  return system::run(ptxas, arguments, scratch.path());
+/// The commands of a dry run, which are the lines with temporary files, without those. They show
+/// what nvcc has made of options files, of the environment and of the host compiler.
+std::string commands_in(std::string_view dry_run) {
+  constexpr std::string_view temporary = "tmpxft_";
+  std::string commands;
+  for (const std::string_view line : split(dry_run, "\r\n")) {
+    for (const std::string& word : words_of(contains(line, temporary) ? line : "")) {
+      if (!contains(word, temporary)) commands += word + '\n';
+    }
+  }
+  return commands;
+}
+
+/// With bare file names: under line info, ptxas records the name of its input.
+tool_result run_ptxas(const toolkit& tools, const std::vector<std::string>& arguments,
+                      std::string_view ptx) {
+  return tools.earlier->get(cat(tools.identity, join(arguments, "\n"), ptx), [&] {
+    const scratch_folder scratch;
+    scratch.add("part.ptx", ptx);
+    const system::finished_process done = system::run(tools.ptxas, arguments, scratch.path());
+    const fs::path cubin = scratch.path() / "part.cubin";
+    return tool_result{done.status == 0, done.output,
+                       system::is_present(cubin) ? system::read_file(cubin) : ""};
+  });
 }
 
 }  // namespace
@@ -68,11 +86,7 @@ toolkit::toolkit(const fs::path& place, const std::vector<std::string>& nvcc_opt
   }
 
   ptxas = nvcc.parent_path() / (system::is_windows ? "ptxas.exe" : "ptxas");
-  for (const fs::path& program : {nvcc, ptxas})
-    identity += cat(program.u8string(), ' ', stamp_of(program), '\n');
-  for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "CPATH",
-                           "CPLUS_INCLUDE_PATH", "INCLUDE", "PATH"})
-    identity += cat(system::environment(name), '\n');
+  identity = cat(stamp_of(nvcc), stamp_of(ptxas), commands_in(steps.output));
   for (std::string_view line : split(steps.output, "\r\n")) {
     line.remove_prefix(std::min<std::size_t>(3, line.size()));  // "#$ "
     if (starts_with(line, "ptxas ")) ptxas_options = options_in_ptxas_command(words_of(line));
@@ -100,13 +114,9 @@ std::vector<architecture> toolkit::targets(bool with_tegra) const {
 std::string toolkit::assemble(std::string_view ptx, architecture target, std::string& log) const {
   std::vector<std::string> arguments = ptxas_options;
   arguments.insert(arguments.end(), {cat("-arch=", target), "part.ptx", "-o", "part.cubin"});
-  tool_result made = earlier->get(cat(identity, join(arguments, "\n"), ptx), [&] {
-    const scratch_folder scratch;
-    const system::finished_process done = run_on(ptx, ptxas, arguments, scratch);
-    if (done.status != 0)
-      fail(errc::compile_failed, "ptxas ", version, " failed for ", target, ":\n", done.output);
-    return tool_result{system::read_file(scratch.path() / "part.cubin"), done.output};
-  });
+  tool_result made = run_ptxas(*this, arguments, ptx);
+  if (!made.succeeded)
+    fail(errc::compile_failed, "ptxas ", version, " failed for ", target, ":\n", made.log);
   log += made.log;
   return std::move(made.output);
 }
@@ -115,14 +125,8 @@ std::optional<std::string> toolkit::check(std::string_view ptx, architecture tar
   // ptxas reads the PTX of targets that it can no longer build, if it is asked about a later one.
   const std::vector<architecture> known = targets();
   if (!builds(target) && !known.empty() && target.sm < known.front().sm) target = known.front();
-  const std::vector<std::string> arguments = {"-arch=" + to_string(target, "compute_"), "part.ptx"};
-  tool_result made = earlier->get(cat(identity, join(arguments, "\n"), ptx), [&] {
-    const system::finished_process done = run_on(ptx, ptxas, arguments, scratch_folder());
-    // A signal says nothing about the code, and must not be kept as if it did.
-    if (done.status < 0) fail(errc::io_error, "ptxas ", version, " did not finish: ", done.output);
-    return tool_result{cat(done.status), done.output};
-  });
-  return made.output == "0" ? std::nullopt : std::optional(std::move(made.log));
+  tool_result made = run_ptxas(*this, {"-arch=" + to_string(target, "compute_"), "part.ptx"}, ptx);
+  return made.succeeded ? std::nullopt : std::optional(std::move(made.log));
 }
 
 std::vector<fs::path> find_programs(const char* name, const fs::path& root) {

@@ -34,7 +34,7 @@ struct toolkit {
   cuda_version version;
   std::vector<std::filesystem::path> include_directories;
   std::vector<std::string> ptxas_options;
-  std::string identity;  ///< Changes with its programs, and with what the environment tells them.
+  std::string identity;  ///< Changes with its programs, and with what they are told.
   std::shared_ptr<earlier_results> earlier = std::make_shared<earlier_results>();
 };
 

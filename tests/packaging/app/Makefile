@@ -6,6 +6,6 @@ app: main.cpp library.cpp mine.ccb
 
 mine.ccb: kernel.cu
 	$(CUDACOMPAT) pack $< --name mine -o $@ --architectures 86 -Iinclude -DTEXT=0 \
-	  --embed . --depfile mine.d
+	  --embed . --depfile mine.d --reuse steps
 
 -include mine.d

@@ -1,0 +1,62 @@
+#include "format/elf.hpp"
+#include "support/packing.hpp"
+
+namespace test {
+namespace {
+
+/// The machine code of each kernel.
+std::string text_sections(const std::string& cubin) {
+  const cc::format::elf_file file(cubin);
+  std::string code;
+  for (const cc::format::elf_section& section : file.sections()) {
+    if (cc::starts_with(file.name_of(section), ".text.")) code += file.bytes_in(section);
+  }
+  REQUIRE_FALSE(code.empty());
+  return code;
+}
+
+}  // namespace
+
+TEST_CASE("widened PTX gives the same machine code as nvcc's own") {
+  const packing work;
+  for (const char* name : {"kernels/launches.cu", "kernels/libraries.cu"}) {
+    const std::string source = source_path(name).u8string();
+    const std::string original = work / "original.ptx";
+    expect(0, toolkit_program("nvcc"), {"--ptx", "-arch=compute_75", source, "-o", original});
+    cudacompat_exits(0, {"widen", original, "-o", work / "widened.ptx"});
+    check_contains(work.read("widened.ptx"), {".version 6.3", ".target sm_75"});
+    for (const char* stem : {"original", "widened"}) {
+      expect(0, toolkit_program("ptxas"),
+             {"-arch=sm_86", work / cat(stem, ".ptx"), "-o", work / cat(stem, ".cubin")});
+    }
+    CHECK(
+        (text_sections(work.read("original.cubin")) == text_sections(work.read("widened.cubin"))));
+  }
+}
+
+TEST_CASE("widen lowers the PTX in a built file under each codec, and says what remains") {
+  const packing work;
+  for (const char* mode : {"none", "speed", "default", "size"}) {
+    const std::string file =
+        work.nvcc("app", program_with_kernel,
+                  {"-arch=compute_75", "-lineinfo", cat("--compress-mode=", mode)});
+    const std::string before = work.read("app");
+    check_contains(unwrapped(cudacompat_exits(0, {"widen", file, "-o", work / "wide"}).output),
+                   {"to 6.3 (driver 410), line info removed", "CUDA 13 runtime"});
+    CHECK((work.read("app") == before));
+    CHECK(work.read("wide").size() == before.size());
+    CHECK(fs::status(fs::u8path(work / "wide")).permissions() ==
+          fs::status(fs::u8path(file)).permissions());
+    const auto image =
+        cudacompat_exits(0, {"inspect", work / "wide", "--json"}).json()["images"].back();
+    CHECK(image["isa"] == "6.3");
+    CHECK(image["kernels"] == nlohmann::json{"k(int*)"});
+    check_contains(cudacompat_exits(0, {"widen", work / "wide", "-o", work / "wide"}).output,
+                   {"already as low"});
+  }
+  cudacompat_exits(
+      2, {"widen", work.write("cut", work.read("app").substr(0, 5000)), "-o", work / "wide"});
+  CHECK(work.read("wide").size() == work.read("app").size());
+}
+
+}  // namespace test

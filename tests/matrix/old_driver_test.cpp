@@ -1,0 +1,39 @@
+#include <set>
+#include "cli/inputs/driver_symbols.hpp"
+#include "common/spelling.hpp"
+#include "format/elf.hpp"
+#include "matrix/components.hpp"
+
+namespace test {
+
+TEST_CASE("the loader works with the real old drivers as far as they go, and knows their symbols") {
+  for (const old_driver& driver : old_drivers) {
+    const scoped_environment path("LD_LIBRARY_PATH", driver.library(""));
+    const nlohmann::json report = cudacompat_exits(1, {"doctor", "--json"}).json();
+    CHECK(report["driver"]["cuda"] == to_string(driver.cuda));
+    CHECK(report["gpus"].empty());
+
+    const std::string bytes = cc::system::read_file(driver.library("libcuda.so.1"));
+    std::set<std::string_view> exported;
+    for (const auto& symbol :
+         cc::format::elf_file(bytes).symbols(cc::format::elf_section::dynamic_symbols))
+      exported.insert(symbol.text);
+    for (const cc::cli::driver_symbols& row : cc::cli::later_driver_symbols) {
+      for (const std::string_view name : cc::split(row.names, " ")) {
+        CHECK_MESSAGE((exported.count(cat("cu", name)) != 0) == (row.since <= driver.cuda),
+                      std::string(name));
+      }
+    }
+    // Each entry point that the loader asks for, in the driver that it would ask.
+    const std::string header = cc::system::read_file(source_path("../src/system/driver.hpp"));
+    for (std::size_t at = 0; (at = header.find("\"cu", at + 1)) != std::string::npos;) {
+      const std::vector<std::string_view> words =
+          cc::split(std::string_view(header).substr(at, header.find(';', at) - at), "\"{}, \n");
+      const bool is_due =
+          words.size() == 1 || cc::parse_cuda_version(cat(words[1], '.', words[2])) <= driver.cuda;
+      CHECK_MESSAGE((exported.count(words[0]) != 0) == is_due, std::string(words[0]));
+    }
+  }
+}
+
+}  // namespace test
