@@ -46,6 +46,17 @@ std::optional<std::string> take_value(const std::vector<std::string>& words, std
   return std::nullopt;
 }
 
+/// Options that a user's rules for nvcc often have, though every source is CUDA and `pack` lists
+/// the headers itself.
+bool take_needless(const std::vector<std::string>& words, std::size_t& at) {
+  const std::string& word = words[at];
+  return word == "-MD" || word == "-MMD" || word == "-MP" ||
+         (starts_with(word, "--generate-") && contains(word, "dependenc")) ||
+         take_value(words, at, "-MF", "--dependency-output") ||
+         take_value(words, at, "-MT", "--dependency-target-name") ||
+         take_value(words, at, "-x", "--x");
+}
+
 std::string newest_dialect(cuda_version nvrtc) {
   return nvrtc.major >= 12 ? "c++20" : nvrtc.major == 11 ? "c++17" : "c++14";
 }
@@ -62,8 +73,8 @@ compiler_options::compiler_options(const std::vector<std::string>& words) {
       std::string_view number = *limit;
       max_registers = std::clamp(take_number(number), 0, 255);
       others.push_back("--maxrregcount=" + *limit);
-    } else if (take_value(words, at, "-x", "--x")) {
-      // Every source is CUDA, whatever it is called.
+    } else if (take_needless(words, at)) {
+      continue;
     } else if (starts_with(words[at], "-X") && !contains(words[at], "=") && at + 1 < words.size()) {
       others.push_back(cat(words[at], '=', words[at + 1]));  // Its value is another tool's option.
       ++at;

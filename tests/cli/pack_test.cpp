@@ -50,6 +50,7 @@ namespace { __global__ void hidden(int* p) { static __device__ int n; assert(p);
 
 TEST_CASE("definitions, names and paths stay text") {
   const packing work;
+  const scoped_environment temporary("TMPDIR", work / "");
   const std::string source = work.write("ä $(touch pwned) `x`, #1.cu",
                                         "\xEF\xBB\xBF// größe\r\nstatic_assert(sizeof(TEXT) == 13 "
                                         "&& PAIR == 2, \"\");\r\n__global__ void k() {}");
@@ -115,7 +116,7 @@ TEST_CASE("every header that nvcc reads is a dependency, however it is named or 
   const std::string source = work.write("a.cu", cat("#include \"lib/a.cuh\"\n", one_kernel));
   for (const char* host : {"-ccbin=g++", "-ccbin=clang++"}) {
     work.pack(0, {source, "--architectures", "75", "--depfile", work / "out.d", "--", host, "-x",
-                  "cu", "-Xcompiler", "-MMD"});
+                  "cu", "-MMD", "-MP", "-MF", work / "mine.d"});
     check_contains(work.read("out.d"), {"/third/a\\ \\#1\\ $$x\\ ä.cuh", "/cuda_runtime.h"});
   }
 }

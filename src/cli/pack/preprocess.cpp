@@ -104,8 +104,9 @@ tool_result preprocess(const project& work, const source_unit& source, const too
   const fs::path output = scratch.path() / "unit.cup";
   const fs::path own =
       scratch.add("options", preprocessor_options(work, roots_of(work, source, tools)));
-  options.insert(options.begin(), {"-E", scratch.add("unit.cu", wrapper_of(source)).u8string(),
-                                   "-o", output.u8string(), "-Xcompiler", '@' + own.u8string()});
+  options.insert(options.begin(),
+                 {"-E", scratch.add("unit.cu", wrapper_of(source)).u8string(), "-o",
+                  output.u8string(), "-Xcompiler", cat("\"@", own.generic_u8string(), '"')});
   const system::finished_process done = system::run(tools.nvcc, options);
   if (done.status != 0) return {false, done.output};
 
