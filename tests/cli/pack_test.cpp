@@ -27,6 +27,25 @@ TEST_CASE("architectures are spelt as in CMake, and as people type them") {
   CHECK(targets_in(work.bundle) == "sm_86 compute_90a sm_100f compute_100f");
 }
 
+TEST_CASE("a source sees the macros of its own target") {
+  const packing work;
+  const std::string source = work.write("a.cu", R"(
+#if defined(__CUDA_ARCH_FEAT_SM90_ALL)
+__global__ void exact() {}
+#elif __CUDA_ARCH_FAMILY_SPECIFIC__ == 1000
+__global__ void family() {}
+#elif __CUDA_ARCH__ == 900
+__global__ void portable() {}
+#endif)");
+  for (const auto& [target, kernel] :
+       {std::pair("90a", "exact()"), {"100f", "family()"}, {"90", "portable()"}}) {
+    work.pack(0, {source, "--architectures", target});
+    const nlohmann::json listing = cudacompat_exits(0, {"inspect", work.bundle, "--json"}).json();
+    REQUIRE(listing["images"].size() == 2);
+    for (const auto& image : listing["images"]) CHECK(image["kernels"] == nlohmann::json{kernel});
+  }
+}
+
 TEST_CASE("the same input gives the same bytes in any folder, and no path is inside") {
   const char* source = R"(#include <cassert>
 #include "k.cuh"

@@ -45,10 +45,12 @@ compiled_source tidy(std::string_view ptx, const source_unit& source) {
 
 std::vector<std::string> nvcc_options(const project& work, const toolkit& tools,
                                       architecture target) {
-  std::vector<std::string> options = {"-arch=" + to_string(target, "compute_"),
-                                      "-Wno-deprecated-gpu-targets",
-                                      // The names of internal symbols hold a hash of this path.
-                                      "-Xcicc", "--orig_src_path_name", "-Xcicc", "unit.cu"};
+  const std::string name = to_string(target, "compute_");
+  std::vector<std::string> options = {
+      // Under plain -arch, nvcc -E leaves out the macros of an 'a' or 'f' target.
+      cat("-gencode=arch=", name, ",code=", name), "-Wno-deprecated-gpu-targets",
+      // The names of internal symbols hold a hash of this path.
+      "-Xcicc", "--orig_src_path_name", "-Xcicc", "unit.cu"};
   const auto sets_dialect = [](const std::string& option) {
     return starts_with(option, "-std") || starts_with(option, "--std");
   };
