@@ -39,15 +39,14 @@ def inspecting(build: Path, runs: int) -> Iterator[Row]:
 
 
 def including(build: Path, scratch: Path, runs: int) -> Iterator[Row]:
-    def compile_time(header: str) -> list[float]:
+    def compile_time(header: str) -> float:
         (scratch / "unit.cpp").write_text(f"#include <{header}>\n")
         unit = ["-c", f"{scratch}/unit.cpp", "-o", f"{scratch}/unit.o"]
-        return seconds(["c++", "-std=c++17", "-O2", f"-I{INCLUDE}", *unit], runs)
+        return seconds(["c++", "-std=c++17", "-O2", f"-I{INCLUDE}", *unit])[0]
 
-    ours = compile_time("cudacompat/cudacompat.hpp")
-    yield Row(
-        "", "Including the header", "", ours, [], compile_time("boost/outcome/std_result.hpp")
-    )
+    headers = ["cudacompat/cudacompat.hpp", "boost/outcome/std_result.hpp"]
+    samples = [compile_time(header) for header in headers * runs]
+    yield Row("", "Including the header", "", samples[0::2], [], samples[1::2])
 
     app, empty = scratch / "app", scratch / "empty"
     (scratch / "empty.cpp").write_text('#include <iostream>\nint main() { std::cout << ""; }\n')

@@ -3,7 +3,7 @@
 #include <cudacompat/candidate.hpp>
 
 #include <cstdint>
-#include <functional>
+#include <cudacompat/detail/callback.hpp>
 #include <memory>
 #include <string_view>
 #include <type_traits>
@@ -69,15 +69,16 @@ class options {
     return with_self_test(std::move(passes), identity);
   }
 
-  /// Gets a line for each fallback, for the outcome, and before each compile. It is called on the
-  /// selecting thread, and has no part in a module's identity.
-  [[nodiscard]] options log(std::function<void(std::string_view)> sink) const;
+  /// `void(std::string_view)`: gets a line for each fallback, for the outcome, and before each
+  /// compile. It is called on the selecting thread, and has no part in a module's identity.
+  [[nodiscard]] options log(detail::callback<void, std::string_view> sink) const;
 
  private:
   friend struct detail::options_access;
 
-  options with_veto(std::function<bool(const candidate&)> forbids, std::uintptr_t identity) const;
-  options with_self_test(std::function<bool(const cudacompat::module&)> passes,
+  options with_veto(detail::callback<bool, const candidate&> forbids,
+                    std::uintptr_t identity) const;
+  options with_self_test(detail::callback<bool, const cudacompat::module&> passes,
                          std::uintptr_t identity) const;
 
   std::uint64_t key_ = 0;

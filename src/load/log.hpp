@@ -27,7 +27,7 @@ class logger {
   }
 
  private:
-  const std::function<void(std::string_view)>& sink_;
+  const detail::callback<void, std::string_view>& sink_;
   std::string_view bundle_;
   bool prints_;
 };

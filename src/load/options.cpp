@@ -77,11 +77,11 @@ options options::nvrtc(std::string_view path) const {
   return changed(*this, [&](settings& to) { to.nvrtc_paths.emplace_back(path); });
 }
 
-options options::log(std::function<void(std::string_view)> sink) const {
+options options::log(detail::callback<void, std::string_view> sink) const {
   return changed(*this, [&](settings& to) { to.log = std::move(sink); });
 }
 
-options options::with_veto(std::function<bool(const candidate&)> forbids,
+options options::with_veto(detail::callback<bool, const candidate&> forbids,
                            std::uintptr_t identity) const {
   return changed(*this, [&](settings& to) {
     to.veto = [earlier = std::move(to.veto), added = std::move(forbids)](const candidate& way) {
@@ -92,7 +92,7 @@ options options::with_veto(std::function<bool(const candidate&)> forbids,
   });
 }
 
-options options::with_self_test(std::function<bool(const cudacompat::module&)> passes,
+options options::with_self_test(detail::callback<bool, const cudacompat::module&> passes,
                                 std::uintptr_t identity) const {
   return changed(*this, [&](settings& to) {
     to.self_test = [earlier = std::move(to.self_test),

@@ -14,11 +14,11 @@ struct settings {
   bool is_private = false;
   bool forbids_jit = false;
   bool prefers_source = false;
-  std::function<bool(const candidate&)> veto;
+  callback<bool, const candidate&> veto;
   std::uint64_t veto_identity = 0;
-  std::function<bool(const cudacompat::module&)> self_test;
+  callback<bool, const cudacompat::module&> self_test;
   std::uint64_t self_test_identity = 0;
-  std::function<void(std::string_view)> log;
+  callback<void, std::string_view> log;
 };
 
 /// Never the same twice, never 0, and unlike any hash or address.

@@ -1,3 +1,4 @@
+#include <functional>
 #include <nlohmann/json.hpp>
 
 #include "basic.hpp"
@@ -161,6 +162,24 @@ TEST_CASE("the app can forbid JIT, prefer source, and veto" * needs_nvrtc()) {
   const auto all = [](const cc::candidate&) { return true; };
   check_contains(fails_with(errc::no_compatible_code, cc::select(basic, cc::options().veto(all))),
                  {"vetoed"});
+}
+
+TEST_CASE("the log is any callable, and an empty one is none") {
+  const simulated_machine machine;
+  static int lines;
+  const auto lines_for = [](const cc::options& how) {
+    lines = 0;
+    must(cc::select(basic, how.private_instance()));
+    return lines;
+  };
+  void (*pointer)(std::string_view) = [](std::string_view) { ++lines; };
+  CHECK(lines_for(cc::options().log(pointer)) == 1);
+  CHECK(lines_for(cc::options().log(std::function(pointer))) == 1);
+  CHECK(lines_for(cc::options().log([step = 2](auto) mutable { return lines += step++; })) == 2);
+  pointer = nullptr;
+  for (const cc::options& how : {cc::options().log(pointer),
+                                 cc::options().log(std::function(pointer)), cc::options().log({})})
+    CHECK(lines_for(how) == 0);
 }
 
 TEST_CASE("a failed self-test moves on, and leaves nothing behind") {
