@@ -28,11 +28,11 @@ T first_of(const cc::device_buffer<T>& buffer) {
   return value;
 }
 
-/// y[0] for a = 2 and x = y = 1.
+/// y[0] for a = 2 and x = y = 1. On one thread, since the `order` images ignore n.
 inline float run_saxpy(const cc::kernel<saxpy>& kernel) {
   const auto x = on_device<float>({1});
   const auto y = on_device<float>({1});
-  must(kernel.launch({1, 32}, 1, 2.0F, x.data(), y.data()));
+  must(kernel.launch({1, 1}, 1, 2.0F, x.data(), y.data()));
   return first_of(y);
 }
 

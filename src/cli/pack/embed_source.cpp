@@ -75,13 +75,8 @@ checked_source check(const project& work, const source_unit& source, const nvrtc
       way.code = {code_kind::ptx, *target, nvrtc.version};
       const std::string recipe = cat(stamp_of(std::filesystem::u8path(nvrtc.path)), *target,
                                      format::write_source_package(files.package));
-      return {files.package,
-              work.earlier
-                  ->get(recipe,
-                        [&] {
-                          return tool_result{true, {}, listing_of(files.package, way)};
-                        })
-                  .output};
+      const auto compile = [&] { return tool_result{true, {}, listing_of(files.package, way)}; };
+      return {files.package, work.earlier->get(recipe, compile).output};
     } catch (const load::refusal& refused) {
       if (const std::string name = missing_header(refused.detail);
           !name.empty() && files.add_named(name))
