@@ -7,6 +7,9 @@
 namespace cudacompat {
 namespace {
 
+/// From here on a number is a driver's branch or a year.
+constexpr int beyond_cuda_majors = 50;
+
 std::string lower_case(std::string_view text) {
   std::string lower(trim(text));
   for (char& letter : lower) {
@@ -31,7 +34,8 @@ cuda_version parse_driver(std::string_view text) {
   std::string_view rest = lower;
   take_prefix(rest, "r");
   const cuda_version numbers = dotted_numbers(rest);
-  if (numbers.major >= oldest_release.cuda.major && numbers.major < 50) return numbers;
+  if (numbers.major >= oldest_release.cuda.major && numbers.major < beyond_cuda_majors)
+    return numbers;
   if (numbers.major < oldest_release.branch || numbers.major > 9999) {
     fail(errc::invalid_argument, in_quotes(text), " is not a driver from ", oldest_release.branch,
          " (CUDA 7.0) on: write it as 470, 470.256.02 or 11.4.");
@@ -47,10 +51,15 @@ cuda_version parse_driver(std::string_view text) {
 
 cuda_version parse_cuda_version(std::string_view text) {
   const cuda_version version = dotted_numbers(trim(text));
-  if (!version.known() || version.major >= 50) {
+  if (!version.known() || version.major >= beyond_cuda_majors) {
     fail(errc::invalid_argument, in_quotes(text), " is not a CUDA version: write it as 12.9.");
   }
   return version;
+}
+
+cuda_version cuda_version_after(std::string_view text, std::string_view label) {
+  const auto version = version_after<cuda_version>(text, label);
+  return version.major < beyond_cuda_majors ? version : cuda_version{};
 }
 
 architecture parse_architecture(std::string_view text) {

@@ -15,6 +15,9 @@ cuda_version parse_driver(std::string_view text);
 /// "12.9".
 cuda_version parse_cuda_version(std::string_view text);
 
+/// As in "release 12.9, V12.9.86". It does not fail: the result is not known if there is none.
+cuda_version cuda_version_after(std::string_view text, std::string_view label);
+
 /// "sm_86", "SM_86", "compute_86", "86", "8.6" or "90a".
 architecture parse_architecture(std::string_view text);
 

@@ -12,11 +12,13 @@ bool is_identifier(std::string_view token) {
   return !token.empty() && is_word(token.front()) && !is_digit(token.front());
 }
 
-/// A bundle stores each of the two numbers in a byte.
+/// Both numbers must be there, and a bundle stores each in a byte.
 template <class Version>
 Version parse_version(std::string_view text) {
+  const std::string_view whole = text;
   const auto version = take_version<Version>(text);
-  return version.major > 99 || version.minor > 99 ? Version{} : version;
+  const bool has_minor = contains(whole.substr(0, whole.size() - text.size()), ".");
+  return has_minor && version.major <= 99 && version.minor <= 99 ? version : Version{};
 }
 
 void skip_group(ptx_lexer& lexer, std::string_view open, std::string_view close) {

@@ -64,6 +64,14 @@ TEST_CASE("PTX as editors save it reads like the clean one") {
         format::builds_in(clean).at(0).parts.at(0).bytes);
 }
 
+TEST_CASE("a PTX version has two small numbers") {
+  for (const char* version : {"7", "7.", "0.1", "100.0", "7.100"}) {
+    fails_with(errc::invalid_image, cc::guarded([&] {
+                 return format::describe_ptx(cat(".version ", version, "\n.target sm_80\n"));
+               }));
+  }
+}
+
 TEST_CASE("PTX parameters keep their kind and alignment") {
   const format::symbol_table symbols = format::read_ptx_symbols(
       ".version 8.0 .target sm_90 .const .align 4 .v2 .f32 pairs[3]; .global .u8 $str[2] = {1};"

@@ -1,3 +1,4 @@
+#include "common/spelling.hpp"
 #include "support/support.hpp"
 
 namespace test {
@@ -12,6 +13,11 @@ TEST_CASE("a version is read from the midst of a tool's words") {
   CHECK(cc::version_after<cc::cuda_version>("libcudart.so.13", ".so.") == cc::cuda_version{13, 0});
   for (const char* text : {"12.9", "release x", "release 12.", "release 99999999999.1"})
     CHECK_FALSE(cc::version_after<cc::cuda_version>(text, "release ").known());
+}
+
+TEST_CASE("a year in a file's name is not a CUDA version") {
+  CHECK(cc::cuda_version_after("libcupti.so.10.1.208", ".so.") == cc::cuda_version{10, 1});
+  CHECK_FALSE(cc::cuda_version_after("libcupti.so.2025.3.1", ".so.").known());
 }
 
 }  // namespace test

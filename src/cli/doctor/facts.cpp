@@ -4,6 +4,7 @@
 
 #include "cli/toolkit/toolkit.hpp"
 #include "common/failure.hpp"
+#include "common/spelling.hpp"
 #include "format/elf.hpp"
 #include "load/probe.hpp"
 #include "system/driver.hpp"
@@ -41,8 +42,7 @@ std::string output_of(const fs::path& program, const std::vector<std::string>& a
 }
 
 installed_toolkit examine_nvcc(const fs::path& nvcc) {
-  installed_toolkit found{nvcc,
-                          version_after<cuda_version>(output_of(nvcc, {"--version"}), "release ")};
+  installed_toolkit found{nvcc, cuda_version_after(output_of(nvcc, {"--version"}), "release ")};
   // Run as the user would run it: through a link, it misses its nvcc.profile.
   const std::string steps = output_of(nvcc, {"--dryrun", "--ptx", "any.cu"});
   if (std::string_view rest = text_after(steps, "NVVMIR_LIBRARY_DIR="); !rest.empty()) {
@@ -83,8 +83,7 @@ std::vector<installed_profiler> find_profilers(const fs::path& root,
 
   for (const fs::path& nvprof : find_programs("nvprof", root)) {
     installed_profiler& added = found.emplace_back(installed_profiler{
-        nvprof, true,
-        version_after<cuda_version>(output_of(nvprof, {"--version"}), "Release version ")});
+        nvprof, true, cuda_version_after(output_of(nvprof, {"--version"}), "Release version ")});
     for (const char* library : {"cupti", "cuinj64"}) {
       if (library_in(toolkit_of(nvprof), library).empty())
         added.missing_libraries.push_back(cat("lib", library));
@@ -95,10 +94,9 @@ std::vector<installed_profiler> find_profilers(const fs::path& root,
     const fs::path cupti = library_in(folder, "cupti");
     const auto is_same = [&](const installed_profiler& known) { return known.path == cupti; };
     if (!cupti.empty() && std::none_of(found.begin(), found.end(), is_same)) {
-      found.push_back({cupti, false,
-                       version.known()
-                           ? version
-                           : version_after<cuda_version>(cupti.filename().u8string(), ".so.")});
+      found.push_back(
+          {cupti, false,
+           version.known() ? version : cuda_version_after(cupti.filename().u8string(), ".so.")});
     }
   }
   return found;
