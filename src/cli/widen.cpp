@@ -44,9 +44,7 @@ bool fit_into_place(change& made, const std::string& ptx) {
     made.payload = ptx;
     return true;
   }
-  format::fatbin_entry_header header{};
-  const std::size_t known = std::min(entry.header.size(), sizeof header);
-  std::memcpy(&header, entry.header.data(), known);
+  format::fatbin_entry_header header = format::read_entry_header(entry.header);
   for (const effort how_hard : {effort::usual, effort::utmost}) {
     const std::string text = (how_hard == effort::usual ? ptx : minified(ptx)) + '\0';
     made.payload = compress(entry.code.codec, text, how_hard);
@@ -57,7 +55,7 @@ bool fit_into_place(change& made, const std::string& ptx) {
     }
     header.major = static_cast<std::uint16_t>(made.isa.major);
     header.minor = static_cast<std::uint16_t>(made.isa.minor);
-    made.header = format::bytes_of(header).substr(0, known);
+    made.header = format::bytes_of(header).substr(0, entry.header.size());
     made.payload.resize(header.padded_size);
     return true;
   }
@@ -103,8 +101,7 @@ std::string rewritten(std::string_view file, const std::vector<change>& changes)
 std::set<std::string> remaining_floors(const format::file_contents& file) {
   std::set<std::string> floors;
   for (const host_floor& floor : host_floors(file)) {
-    floors.insert(
-        cat(floor.what, " needs driver ", release_of(floor.driver).branch, "; ", floor.remedy));
+    floors.insert(cat(floor.demand(), "; ", floor.remedy));
   }
   for (const load::linked_fatbin& fatbin : load::loadable_fatbins(file)) {
     for (const image& code : fatbin.images()) {
@@ -149,14 +146,14 @@ void report_changes(const widen_arguments& arguments, const std::vector<change>&
 }  // namespace
 
 int widen(const widen_arguments& arguments) {
-  std::optional<input_file> input(std::in_place, fs::u8path(arguments.file));
+  input_file input(fs::u8path(arguments.file));
   const std::vector<toolkit> toolkits = open_toolkits(arguments.toolkits);
   if (toolkits.empty())
     fail(errc::invalid_argument,
          "Widening needs ptxas: put nvcc on PATH, or name a toolkit with --toolkit.");
 
   std::vector<change> changes;
-  for (const format::code_group& group : input->contents.groups) {
+  for (const format::code_group& group : input.contents.groups) {
     for (const format::fatbin_entry& entry : group.images.entries) {
       if (entry.code.kind == code_kind::ptx) changes.push_back({&entry});
     }
@@ -164,13 +161,13 @@ int widen(const widen_arguments& arguments) {
   std::set<std::string> floors;
   about(cat("Cannot widen ", in_quotes(arguments.file)), [&] {
     in_parallel("widening", changes.size(), 0, [&](std::size_t i) { lower(changes[i], toolkits); });
-    floors = remaining_floors(input->contents);
+    floors = remaining_floors(input.contents);
   });
 
-  const std::string bytes = rewritten(input->bytes, changes);
+  const std::string bytes = rewritten(input.bytes, changes);
   const fs::path output = system::real_path(fs::u8path(arguments.output));
-  const fs::perms permissions = fs::status(input->path).permissions() | fs::perms::owner_write;
-  input->file.reset();  // Windows does not replace a file that is mapped.
+  const fs::perms permissions = fs::status(input.path).permissions() | fs::perms::owner_write;
+  input.file.reset();  // Windows does not replace a file that is mapped.
   system::replace_file(output, bytes);
   fs::permissions(output, permissions);
   report_changes(arguments, changes, floors);

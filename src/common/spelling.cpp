@@ -89,4 +89,13 @@ std::string driver_name(cuda_version driver) {
                                 : cat("for CUDA ", driver);
 }
 
+std::string branch_range(int first, int last) {
+  return first == last ? cat("driver ", first) : cat("drivers ", first, " to ", last);
+}
+
+std::string machine_name(const machine& host) {
+  return cat(host.gpu.name, host.gpu.name.empty() ? "" : ", ", "sm_", host.gpu.sm, ", driver ",
+             driver_name(host.driver));
+}
+
 }  // namespace cudacompat

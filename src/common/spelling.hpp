@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cudacompat/architecture.hpp>
+#include <cudacompat/machine.hpp>
 #include <cudacompat/version.hpp>
 
 #include <string>
@@ -23,5 +24,11 @@ architecture parse_architecture(std::string_view text);
 
 /// "470 (CUDA 11.4)".
 std::string driver_name(cuda_version driver);
+
+/// "driver 520", or "drivers 470 to 575".
+std::string branch_range(int first, int last);
+
+/// "NVIDIA H100, sm_90, driver 580 (CUDA 13.0)".
+std::string machine_name(const machine& host);
 
 }  // namespace cudacompat

@@ -39,6 +39,12 @@ std::string fatbin_entry::unpack() const {
   }
 }
 
+fatbin_entry_header read_entry_header(std::string_view bytes) {
+  fatbin_entry_header header{};
+  std::memcpy(&header, bytes.data(), std::min(bytes.size(), sizeof header));
+  return header;
+}
+
 bool is_fatbin(std::string_view bytes) { return starts_with(bytes, magic); }
 
 fatbin read_fatbin(std::string_view bytes) {
@@ -51,8 +57,7 @@ fatbin read_fatbin(std::string_view bytes) {
   while (!rest.empty()) {
     const std::string_view raw = slice(rest, 0, read_at<std::uint32_t>(rest, 4));
     require(raw.size() >= min_entry_header_size, "an entry's header is too short");
-    fatbin_entry_header header{};
-    std::memcpy(&header, raw.data(), std::min(raw.size(), sizeof header));
+    const fatbin_entry_header header = read_entry_header(raw);
     const std::string_view padded = slice(rest, raw.size(), header.padded_size);
     rest.remove_prefix(raw.size() + padded.size());
     if (header.kind != header.ptx && header.kind != header.cubin && header.kind != header.lto) {

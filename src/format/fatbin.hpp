@@ -37,6 +37,9 @@ struct fatbin {
   std::vector<fatbin_entry> entries;
 };
 
+/// Older toolkits write a shorter header, whose missing fields are 0.
+fatbin_entry_header read_entry_header(std::string_view bytes);
+
 bool is_fatbin(std::string_view bytes);
 
 /// Reads the fatbin at the start of `bytes`, which may go on beyond it. Nothing is decompressed.

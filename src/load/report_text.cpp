@@ -92,10 +92,7 @@ std::string explain(const candidate& way, const machine& host) {
 
 std::string report::text() const {
   std::string lines;
-  if (machine.driver.known()) {
-    lines += cat(machine.gpu.name, machine.gpu.name.empty() ? "" : ", ", "sm_", machine.gpu.sm,
-                 ", driver ", driver_name(machine.driver), '\n');
-  }
+  if (machine.driver.known()) lines += machine_name(machine) + '\n';
   if (!candidates.empty()) {
     lines += cat(bundle, bundle.empty() ? "" : ": ", kernel.empty() ? "all kernels" : kernel,
                  milliseconds > 0 ? ", " + duration(milliseconds) : "", '\n');

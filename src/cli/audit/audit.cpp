@@ -86,8 +86,7 @@ void print_outcome(const std::vector<judged_machine>& shown, std::size_t asked,
   } else {
     for (const auto& [host, verdict] : shown) {
       print(
-          {{cat(host.gpu.name, host.gpu.name.empty() ? "" : ", ", "sm_", host.gpu.sm, ", driver ",
-                driver_name(host.driver), ": ")},
+          {{machine_name(host) + ": "},
            {verdict.runs == answer::yes ? cat("runs (", verdict.summary(), ")") : verdict.summary(),
             verdict.runs == answer::yes  ? colour::green
             : verdict.runs == answer::no ? colour::red

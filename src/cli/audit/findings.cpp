@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/console.hpp"
+#include "common/spelling.hpp"
 
 namespace cudacompat::cli {
 namespace {
@@ -13,9 +14,7 @@ char letter_of(std::size_t index) { return index < 26 ? static_cast<char>('a' + 
 std::string machines_text(const std::map<int, std::set<int>>& branches_by_gpu) {
   std::vector<std::pair<std::string, std::string>> groups;
   for (const auto& [sm, branches] : branches_by_gpu) {
-    const std::string drivers =
-        branches.size() == 1 ? cat("driver ", *branches.begin())
-                             : cat("drivers ", *branches.begin(), " to ", *branches.rbegin());
+    const std::string drivers = branch_range(*branches.begin(), *branches.rbegin());
     if (groups.empty() || groups.back().second != drivers) groups.emplace_back("", drivers);
     groups.back().first += cat("sm_", sm, ' ');
   }

@@ -166,7 +166,7 @@ judgement subject::on(const machine& host) const {
     for (const host_floor& floor : file.floors) {
       if (host.driver < floor.driver) {
         add(verdict, {answer::no,
-                      cat(floor.what, " needs driver ", release_of(floor.driver).branch),
+                      floor.demand(),
                       floor.remedy,
                       name,
                       {},

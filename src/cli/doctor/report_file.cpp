@@ -3,6 +3,7 @@
 #include <cudacompat/rules.hpp>
 #include <regex>
 
+#include "cli/toolkit/toolkit.hpp"
 #include "common/failure.hpp"
 #include "common/spelling.hpp"
 #include "system/file.hpp"
@@ -57,9 +58,8 @@ class redactor {
 
 json to_json(const installed_toolkit& tools, const machine& host) {
   std::vector<std::string> targets;
-  for (const gpu_model& model : gpu_table) {
-    if (toolkit_builds(tools.version, {model.sm})) targets.push_back(cat(model.sm));
-  }
+  for (const architecture target : targets_of(tools.version, true))
+    targets.push_back(cat(target.sm));
   const bool suits = std::all_of(host.gpus.begin(), host.gpus.end(), [&](const gpu_info& gpu) {
     return toolkit_builds(tools.version, {gpu.sm});
   });

@@ -4,10 +4,15 @@
 #include <cudacompat/rules.hpp>
 
 #include "cli/inputs/driver_symbols.hpp"
+#include "cli/toolkit/toolkit.hpp"
 #include "common/text.hpp"
 #include "format/linked_runtime.hpp"
 
 namespace cudacompat::cli {
+
+std::string host_floor::demand() const {
+  return cat(what, " needs driver ", release_of(driver).branch);
+}
 
 cuda_version first_driver_with(std::string_view symbol) {
   if (ends_with(symbol, "_ptsz") || ends_with(symbol, "_ptds")) symbol.remove_suffix(5);
@@ -29,12 +34,10 @@ std::vector<host_floor> host_floors(const format::file_contents& file) {
   for (const std::string_view library : file.libraries) {
     const cuda_version toolkit = format::toolkit_of_library(library);
     if (!toolkit.known() || format::is_runtime_library(library)) continue;
-    const auto* lowest =
-        std::find_if(std::begin(gpu_table), std::end(gpu_table),
-                     [&](const gpu_model& model) { return toolkit_builds(toolkit, {model.sm}); });
+    const std::vector<architecture> targets = targets_of(toolkit, true);
     floors.push_back({rules::first_driver_for(toolkit), std::string(library),
                       cat("link an older toolkit's version of ", library),
-                      lowest != std::end(gpu_table) ? lowest->sm : 0});
+                      targets.empty() ? 0 : targets.front().sm});
   }
   host_floor newest_import;
   for (const std::string_view symbol : file.imports) {

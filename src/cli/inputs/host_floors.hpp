@@ -14,6 +14,9 @@ struct host_floor {
   std::string what;  ///< "the CUDA 13 runtime".
   std::string remedy;
   int lowest_sm = 0;  ///< For a library, the oldest GPU that it has code for.
+
+  /// "the CUDA 13 runtime needs driver 580".
+  std::string demand() const;
 };
 
 /// From the runtime that is linked, the CUDA libraries and the driver's symbols; the highest first.

@@ -73,11 +73,8 @@ class gpu_coverage {
   }
 
   std::string complaint() const {
-    const int first = holes.front().branch;
-    const int last = holes.back().branch;
-    return cat("sm_", sm_, " would not run on driver",
-               first == last ? cat(' ', first) : cat("s ", first, " to ", last), ": ", obstacle(),
-               ".");
+    return cat("sm_", sm_, " would not run on ",
+               branch_range(holes.front().branch, holes.back().branch), ": ", obstacle(), ".");
   }
 
   std::vector<driver_release> holes;

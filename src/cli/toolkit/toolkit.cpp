@@ -104,9 +104,14 @@ bool toolkit::builds(architecture target) const {
 }
 
 std::vector<architecture> toolkit::targets(bool with_tegra) const {
+  return targets_of(version, with_tegra);
+}
+
+std::vector<architecture> targets_of(cuda_version version, bool with_tegra) {
   std::vector<architecture> found;
   for (const gpu_model& model : gpu_table) {
-    if (builds({model.sm}) && (with_tegra || !model.tegra)) found.push_back({model.sm});
+    if (toolkit_builds(version, {model.sm}) && (with_tegra || !model.tegra))
+      found.push_back({model.sm});
   }
   return found;
 }

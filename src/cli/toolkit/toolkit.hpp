@@ -38,6 +38,9 @@ struct toolkit {
   std::shared_ptr<earlier_results> earlier = std::make_shared<earlier_results>();
 };
 
+/// Every plain target that a toolkit of this version builds, lowest first.
+std::vector<architecture> targets_of(cuda_version version, bool with_tegra);
+
 /// Each copy of a toolkit's program on PATH or in a usual toolkit folder, as it was found.
 std::vector<std::filesystem::path> find_programs(const char* name,
                                                  const std::filesystem::path& root = "/");
