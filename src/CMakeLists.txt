@@ -6,7 +6,8 @@ endif()
 
 # What an app links.
 file(GLOB library_sources CONFIGURE_DEPENDS
-     common/*.cpp format/*.cpp load/*.cpp system/*.cpp system/${platform}/*.cpp)
+     common/*.cpp format/*/*.cpp system/*.cpp system/${platform}/*.cpp device/*.cpp source/*.cpp
+     module/*.cpp report/*.cpp select/*.cpp preflight/*.cpp)
 list(FILTER library_sources EXCLUDE REGEX "/subprocess.cpp$")
 add_library(cudacompat STATIC ${library_sources})
 add_library(cudacompat::cudacompat ALIAS cudacompat)
@@ -46,6 +47,6 @@ endforeach()
 
 # Nearly all of the library runs once, where page faults cost more than instructions.
 set(runs_once ${library_sources})
-list(FILTER runs_once EXCLUDE REGEX "/(checksum|launch|ptx)\\.cpp$")
+list(FILTER runs_once EXCLUDE REGEX "/(checksum|launch|ptx/reader)\\.cpp$")
 set_source_files_properties(${runs_once} PROPERTIES COMPILE_OPTIONS
   "$<$<AND:$<NOT:$<CXX_COMPILER_ID:MSVC>>,$<CONFIG:Release,RelWithDebInfo>>:-Os>")

@@ -32,8 +32,8 @@ struct candidate {
   double milliseconds = 0;
 };
 
-constexpr const char* to_string(route way) {
-  return way == route::cubin ? "cubin" : way == route::ptx ? "ptx" : "source";
+constexpr const char* to_string(route kind) {
+  return kind == route::cubin ? "cubin" : kind == route::ptx ? "ptx" : "source";
 }
 
 }  // namespace cudacompat

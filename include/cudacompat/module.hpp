@@ -27,7 +27,7 @@ class module : public detail::loaded_code {
   CUDACOMPAT_LOCAL result<cudacompat::kernel<F>> kernel(std::string_view name) const noexcept {
     constexpr detail::signature claimed = detail::signature_of<F>::get();
     const detail::handle& in = loaded();
-    const detail::code_ref* hit = detail::find_slot(in.code.family, name, claimed.hash);
+    const detail::code_ref* hit = detail::find_slot(in.code.module_key, name, claimed.hash);
     if (hit != nullptr && hit->context == in.code.context) {
       return cudacompat::kernel<F>({*hit, in.owner});
     }

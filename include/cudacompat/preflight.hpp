@@ -7,10 +7,10 @@ namespace cudacompat {
 
 /// For programs that launch with `<<<>>>`: whether every kernel that is linked into the program,
 /// or into a library of its own that it has loaded, will run on the current device (or on
-/// `how.device()`), and whether its CUDA runtime can start. It creates no context and loads no
+/// `options.device()`), and whether its CUDA runtime can start. It creates no context and loads no
 /// code.
 ///
 /// The report lists the images of the fatbin that decides the answer.
-result<report> preflight(const options& how = {}) noexcept;
+result<report> preflight(const options& options = {}) noexcept;
 
 }  // namespace cudacompat

@@ -7,17 +7,17 @@
 namespace cudacompat {
 
 /// This machine, with `gpu` the one that `select` would use. It opens every NVRTC that it finds.
-result<machine> probe(const options& how = {}) noexcept;
+result<machine> probe(const options& options = {}) noexcept;
 
 /// How `select(code, how)` would rank its candidates on `host`, which can be any machine.
 /// `error` in the report is set if none of them can work.
-result<report> plan(const bundle& code, const machine& host, const options& how = {}) noexcept;
+result<report> plan(const bundle& code, const machine& host, const options& options = {}) noexcept;
 
 /// Likewise for `select(code, name, how)`.
 result<report> plan(const bundle& code, std::string_view name, const machine& host,
-                    const options& how = {}) noexcept;
+                    const options& options = {}) noexcept;
 
 /// The ordinal of the first GPU that the bundle surely serves, else of the first that it may.
-result<int> choose_device(const bundle& code, const options& how = {}) noexcept;
+result<int> choose_device(const bundle& code, const options& options = {}) noexcept;
 
 }  // namespace cudacompat

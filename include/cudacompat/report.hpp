@@ -19,8 +19,8 @@ struct report {
 
   /// Null on failure.
   const candidate* chosen() const {
-    for (const candidate& way : candidates) {
-      if (way.outcome == outcome::chosen) return &way;
+    for (const candidate& candidate : candidates) {
+      if (candidate.outcome == outcome::chosen) return &candidate;
     }
     return nullptr;
   }
@@ -30,9 +30,9 @@ struct report {
 };
 
 /// "cubin sm_90a (CUDA 13.0)".
-std::string to_string(const candidate& way);
+std::string to_string(const candidate& candidate);
 
 /// Why a candidate won, lost or is in doubt on this machine, as a phrase.
-std::string explain(const candidate& way, const machine& host);
+std::string explain(const candidate& candidate, const machine& host);
 
 }  // namespace cudacompat

@@ -7,12 +7,12 @@
 namespace cudacompat {
 namespace detail {
 
-result<handle> select_module(const bundle& code, const options& how) noexcept;
+result<handle> select_module(const bundle& code, const options& options) noexcept;
 result<handle> select_kernel(const bundle& code, std::string_view name, const signature& claimed,
-                             const options& how) noexcept;
+                             const options& options) noexcept;
 
-inline std::uint64_t family_of(const bundle& code, const options& how) noexcept {
-  return bundle_access::id(code) ^ options_access::key(how);
+inline std::uint64_t module_key_of(const bundle& code, const options& options) noexcept {
+  return bundle_access::id(code) ^ options_access::key(options);
 }
 
 }  // namespace detail
@@ -20,15 +20,15 @@ inline std::uint64_t family_of(const bundle& code, const options& how) noexcept 
 /// Loads every kernel from the best code that this driver and GPU accept.
 ///
 /// It works in the calling thread's current context; with none, it makes the primary context of
-/// `how.device()` current. Calling it again costs about as much as asking for that context.
+/// `options.device()` current. Calling it again costs about as much as asking for that context.
 CUDACOMPAT_LOCAL inline result<module> select(const bundle& code,
-                                              const options& how = {}) noexcept {
+                                              const options& options = {}) noexcept {
   const detail::code_ref* hit =
-      detail::find_slot(detail::family_of(code, how), {}, detail::whole_module);
-  if (hit != nullptr && detail::options_access::allows_device(how, hit->device)) {
+      detail::find_slot(detail::module_key_of(code, options), {}, detail::whole_module);
+  if (hit != nullptr && detail::options_access::allows_device(options, hit->device)) {
     return cudacompat::module({*hit, detail::bundle_access::storage(code)});
   }
-  return detail::wrap<module>(detail::select_module(code, how));
+  return detail::wrap<module>(detail::select_module(code, options));
 }
 
 /// Loads only what one kernel needs, and checks its parameters against `F`, if that is given.
@@ -36,14 +36,15 @@ CUDACOMPAT_LOCAL inline result<module> select(const bundle& code,
 /// `name` is plain ("blur"), C++ ("ns::scale<float>", "add(int*)") or mangled.
 template <class F = void>
 CUDACOMPAT_LOCAL inline result<kernel<F>> select(const bundle& code, std::string_view name,
-                                                 const options& how = {}) noexcept {
+                                                 const options& options = {}) noexcept {
   constexpr std::uint64_t claimed = detail::signature_of<F>::get().hash;
-  const detail::code_ref* hit = detail::find_slot(detail::family_of(code, how), name, claimed);
-  if (hit != nullptr && detail::options_access::allows_device(how, hit->device)) {
+  const detail::code_ref* hit =
+      detail::find_slot(detail::module_key_of(code, options), name, claimed);
+  if (hit != nullptr && detail::options_access::allows_device(options, hit->device)) {
     return kernel<F>({*hit, detail::bundle_access::storage(code)});
   }
   return detail::wrap<kernel<F>>(
-      detail::select_kernel(code, name, detail::signature_of<F>::get(), how));
+      detail::select_kernel(code, name, detail::signature_of<F>::get(), options));
 }
 
 }  // namespace cudacompat

@@ -25,8 +25,8 @@ struct preferences {
   /// If set, only code compiled for this architecture will do.
   architecture pinned = {};
 
-  constexpr bool allows(route way) const {
-    return way == route::cubin ? allow_cubin : way == route::ptx ? allow_ptx : allow_source;
+  constexpr bool allows(route kind) const {
+    return kind == route::cubin ? allow_cubin : kind == route::ptx ? allow_ptx : allow_source;
   }
 };
 

@@ -16,7 +16,7 @@ class warm_up {
     std::size_t total = 0;  ///< In parts. 0 until a candidate is being loaded.
   };
 
-  explicit warm_up(const bundle& code, const options& how = {}) noexcept;
+  explicit warm_up(const bundle& code, const options& options = {}) noexcept;
   warm_up(warm_up&& other) noexcept;
   warm_up& operator=(warm_up&& other) noexcept;
   ~warm_up();

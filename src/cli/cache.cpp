@@ -1,8 +1,8 @@
 #include "cli/cache.hpp"
 
 #include "cli/console.hpp"
-#include "load/disk_cache.hpp"
-#include "load/json.hpp"
+#include "report/json.hpp"
+#include "source/disk_cache.hpp"
 
 namespace cudacompat::cli {
 

@@ -4,7 +4,7 @@
 #include <zstd.h>
 
 #include "common/failure.hpp"
-#include "format/limits.hpp"
+#include "format/base/limits.hpp"
 
 namespace cudacompat::cli {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/console.hpp"
-#include "load/workers.hpp"
+#include "system/workers.hpp"
 
 namespace cudacompat::cli {
 

@@ -6,9 +6,9 @@
 
 #include "cli/console.hpp"
 #include "cli/inputs/input_files.hpp"
-#include "format/cubin.hpp"
-#include "format/ptx.hpp"
-#include "load/json.hpp"
+#include "format/image/cubin.hpp"
+#include "format/ptx/reader.hpp"
+#include "report/json.hpp"
 
 namespace cudacompat::cli {
 namespace {
@@ -157,7 +157,8 @@ int inspect(const inspect_arguments& arguments) {
   const std::vector<input_file> files = open_inputs({arguments.file});
   std::vector<listed_image> images;
   for (const input_file& file : files) {
-    about(cat("Cannot read ", in_quotes(file.path.u8string())), [&] { list_file(file, images); });
+    with_subject(cat("Cannot read ", in_quotes(file.path.u8string())),
+                 [&] { list_file(file, images); });
   }
   if (!arguments.extract_folder.empty()) extract(images, fs::u8path(arguments.extract_folder));
   if (arguments.json) {

@@ -8,10 +8,10 @@
 #include "cli/inputs/host_floors.hpp"
 #include "cli/inputs/input_files.hpp"
 #include "cli/toolkit/isa_floor.hpp"
-#include "format/ptx.hpp"
-#include "format/ptx_edit.hpp"
-#include "load/json.hpp"
-#include "load/linked_code.hpp"
+#include "format/ptx/edit.hpp"
+#include "format/ptx/reader.hpp"
+#include "preflight/linked_code.hpp"
+#include "report/json.hpp"
 
 namespace cudacompat::cli {
 namespace {
@@ -159,7 +159,7 @@ int widen(const widen_arguments& arguments) {
     }
   }
   std::set<std::string> floors;
-  about(cat("Cannot widen ", in_quotes(arguments.file)), [&] {
+  with_subject(cat("Cannot widen ", in_quotes(arguments.file)), [&] {
     in_parallel("widening", changes.size(), 0, [&](std::size_t i) { lower(changes[i], toolkits); });
     floors = remaining_floors(input.contents);
   });

@@ -42,13 +42,13 @@ auto guarded(const Work& work) noexcept -> result<decltype(work())> {
 
 /// For work whose failure is of no consequence.
 template <class Work>
-void at_best(const Work& work) noexcept {
+void ignoring_failure(const Work& work) noexcept {
   static_cast<void>(guarded(work));
 }
 
 /// Puts what was being read in front of the sentence of any failure.
 template <class Work>
-auto about(std::string_view subject, const Work& work) {
+auto with_subject(std::string_view subject, const Work& work) {
   try {
     return work();
   } catch (const failure& cause) {

@@ -8,6 +8,7 @@
 #include "common/failure.hpp"
 #include "common/spelling.hpp"
 #include "system/driver_errors.hpp"
+#include "system/driver_symbols.hpp"
 #include "system/process.hpp"
 
 namespace cudacompat::system {
@@ -36,8 +37,8 @@ driver::driver() {
         ", and 7.0 is the least that can be used; GPUs from Fermi on have a newer one.");
   }
   if (const std::string cap = environment("CUDACOMPAT_MAX_DRIVER"); !cap.empty()) {
-    version_ =
-        std::min(version_, about("CUDACOMPAT_MAX_DRIVER", [&] { return parse_driver(cap); }));
+    version_ = std::min(version_,
+                        with_subject("CUDACOMPAT_MAX_DRIVER", [&] { return parse_driver(cap); }));
   }
 }
 
@@ -71,8 +72,10 @@ void driver::forget() noexcept {
   delete open_driver.exchange(nullptr);
 }
 
-void* driver::symbol(const char* name, cuda_version since) const {
-  return since <= version_ ? library_.symbol(name) : nullptr;
+void* driver::symbol(const char* name) const {
+  constexpr cuda_version has_all = std::rbegin(later_driver_symbols)->since;
+  return version_ >= has_all || version_ >= first_driver_with(name) ? library_.symbol(name)
+                                                                    : nullptr;
 }
 
 std::string driver::describe(int result) const {

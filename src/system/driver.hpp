@@ -65,8 +65,7 @@ class entry_point {
  public:
   using pointer = int (*)(Parameters...);
 
-  entry_point(const driver* owner, const char* name, cuda_version since = {})
-      : owner_(owner), name_(name), since_(since) {}
+  entry_point(const driver* owner, const char* name) : owner_(owner), name_(name) {}
 
   /// Null if the driver lacks it.
   pointer get() const;
@@ -80,11 +79,11 @@ class entry_point {
  private:
   const driver* owner_;
   const char* name_;
-  cuda_version since_;
+
   mutable std::atomic<pointer> found_{nullptr};
 };
 
-/// libcuda, opened at run time. Entry points with no version are all in CUDA 7.0.
+/// libcuda, opened at run time. driver_symbols.hpp has the version of each entry point.
 class driver {
  public:
   /// Opens the library without starting it. No failure is remembered.
@@ -105,7 +104,8 @@ class driver {
   /// Capped by CUDACOMPAT_MAX_DRIVER, as the entry points are.
   cuda_version version() const { return version_; }
   std::filesystem::path path() const { return library_.path(); }
-  void* symbol(const char* name, cuda_version since) const;
+  /// Null if this driver lacks it, or came before it.
+  void* symbol(const char* name) const;
 
   /// "error 209 (no kernel image is available for execution on the device)".
   std::string describe(int result) const;
@@ -131,14 +131,14 @@ class driver {
 
   call<void**, int> primary_retain{this, "cuDevicePrimaryCtxRetain"};
   call<int> primary_release{this, "cuDevicePrimaryCtxRelease"};
-  call<int> primary_release_v2{this, "cuDevicePrimaryCtxRelease_v2", {11, 0}};
+  call<int> primary_release_v2{this, "cuDevicePrimaryCtxRelease_v2"};
   call<int, unsigned*, int*> primary_state{this, "cuDevicePrimaryCtxGetState"};
   call<void**> context_current{this, "cuCtxGetCurrent"};
   call<void*> context_set{this, "cuCtxSetCurrent"};
   call<void*> context_push{this, "cuCtxPushCurrent_v2"};
   call<void**> context_pop{this, "cuCtxPopCurrent_v2"};
   call<int*> context_device{this, "cuCtxGetDevice"};
-  call<void*, unsigned long long*> context_id{this, "cuCtxGetId", {12, 0}};
+  call<void*, unsigned long long*> context_id{this, "cuCtxGetId"};
   call<> context_synchronize{this, "cuCtxSynchronize"};
 
   call<void**, const void*, unsigned, int*, void**> module_load{this, "cuModuleLoadDataEx"};
@@ -146,20 +146,20 @@ class driver {
   call<void**, void*, const char*> module_function{this, "cuModuleGetFunction"};
   call<device_address*, std::size_t*, void*, const char*> module_global{this,
                                                                         "cuModuleGetGlobal_v2"};
-  call<int*> module_loading_mode{this, "cuModuleGetLoadingMode", {11, 7}};
+  call<int*> module_loading_mode{this, "cuModuleGetLoadingMode"};
   call<void**, const void*, int*, void**, unsigned, int*, void**, unsigned> library_load{
-      this, "cuLibraryLoadData", {12, 0}};
-  call<void**, void*> library_module{this, "cuLibraryGetModule", {12, 0}};
-  call<void*> library_unload{this, "cuLibraryUnload", {12, 0}};
+      this, "cuLibraryLoadData"};
+  call<void**, void*> library_module{this, "cuLibraryGetModule"};
+  call<void*> library_unload{this, "cuLibraryUnload"};
 
   call<int*, int, void*> function_attribute{this, "cuFuncGetAttribute"};
-  call<void*, int, int> set_function_attribute{this, "cuFuncSetAttribute", {9, 0}};
+  call<void*, int, int> set_function_attribute{this, "cuFuncSetAttribute"};
   call<void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, stream, void**,
        void**>
       launch{this, "cuLaunchKernel"};
   call<void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, stream, void**>
-      launch_cooperative{this, "cuLaunchCooperativeKernel", {9, 0}};
-  call<const void*, void*, void**, void**> launch_extended{this, "cuLaunchKernelEx", {11, 8}};
+      launch_cooperative{this, "cuLaunchCooperativeKernel"};
+  call<const void*, void*, void**, void**> launch_extended{this, "cuLaunchKernelEx"};
 
   call<device_address*, std::size_t> allocate{this, "cuMemAlloc_v2"};
   call<device_address> free{this, "cuMemFree_v2"};
@@ -171,14 +171,14 @@ class driver {
   call<stream*, unsigned> stream_create{this, "cuStreamCreate"};
   call<stream> stream_destroy{this, "cuStreamDestroy_v2"};
   call<stream> stream_synchronize{this, "cuStreamSynchronize"};
-  call<stream, int*> stream_is_capturing{this, "cuStreamIsCapturing", {10, 0}};
+  call<stream, int*> stream_is_capturing{this, "cuStreamIsCapturing"};
   call<stream, int*, unsigned long long*, void**, const void**, std::size_t*> capture_info{
-      this, "cuStreamGetCaptureInfo_v2", {11, 3}};
-  call<void**, void*, void (*)(void*), unsigned, unsigned> user_object_create{
-      this, "cuUserObjectCreate", {11, 3}};
-  call<void*, unsigned> user_object_release{this, "cuUserObjectRelease", {11, 3}};
-  call<void*, void*, unsigned, unsigned> graph_retain{this, "cuGraphRetainUserObject", {11, 3}};
-  call<int*> exchange_capture_mode{this, "cuThreadExchangeStreamCaptureMode", {10, 1}};
+      this, "cuStreamGetCaptureInfo_v2"};
+  call<void**, void*, void (*)(void*), unsigned, unsigned> user_object_create{this,
+                                                                              "cuUserObjectCreate"};
+  call<void*, unsigned> user_object_release{this, "cuUserObjectRelease"};
+  call<void*, void*, unsigned, unsigned> graph_retain{this, "cuGraphRetainUserObject"};
+  call<int*> exchange_capture_mode{this, "cuThreadExchangeStreamCaptureMode"};
 
  private:
   driver();
@@ -192,7 +192,7 @@ template <class... Parameters>
 auto entry_point<Parameters...>::get() const -> pointer {
   pointer function = found_.load(std::memory_order_relaxed);
   if (function == nullptr) {
-    function = reinterpret_cast<pointer>(owner_->symbol(name_, since_));
+    function = reinterpret_cast<pointer>(owner_->symbol(name_));
     found_.store(function, std::memory_order_relaxed);
   }
   return function;

@@ -26,11 +26,11 @@ std::string read_text_if_present(const fs::path& path) {
   return text ? std::move(text.value()) : std::string();
 }
 
-void replace_file(const fs::path& path, std::string_view bytes, file::mode how) {
+void replace_file(const fs::path& path, std::string_view bytes, file::mode opening) {
   fs::path temporary = path;
   temporary += cat('.', std::random_device()(), ".tmp");
   try {
-    file(temporary, how).write(bytes);
+    file(temporary, opening).write(bytes);
     std::error_code problem;
     fs::rename(temporary, path, problem);
     if (problem) {

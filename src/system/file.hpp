@@ -21,7 +21,7 @@ class file {
     lock,            ///< Made if it is missing.
   };
 
-  file(const std::filesystem::path& path, mode how);
+  file(const std::filesystem::path& path, mode opening);
   file(const file&) = delete;
   file& operator=(const file&) = delete;
   ~file();
@@ -67,7 +67,7 @@ std::string read_text_if_present(const std::filesystem::path& path);
 
 /// Readers see the old file or the new one, never a part. A failure leaves the old one.
 void replace_file(const std::filesystem::path& path, std::string_view bytes,
-                  file::mode how = file::mode::create);
+                  file::mode opening = file::mode::create);
 
 /// In order. Empty if the folder cannot be read.
 std::vector<std::filesystem::path> list_folder(const std::filesystem::path& folder);

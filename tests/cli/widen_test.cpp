@@ -1,4 +1,4 @@
-#include "format/elf.hpp"
+#include "format/image/elf.hpp"
 #include "support/packing.hpp"
 
 namespace test {

@@ -4,17 +4,17 @@
 #include <map>
 
 #include "common/checksum.hpp"
-#include "format/bundle_writer.hpp"
-#include "format/cubin.hpp"
-#include "format/ingest.hpp"
-#include "format/linked_runtime.hpp"
-#include "format/parameters.hpp"
-#include "format/ptx.hpp"
-#include "format/ptx_edit.hpp"
-#include "format/source_package.hpp"
-#include "load/bundle_storage.hpp"
-#include "load/linked_code.hpp"
-#include "load/probe.hpp"
+#include "format/bundle/ingest.hpp"
+#include "format/bundle/source_package.hpp"
+#include "format/bundle/storage.hpp"
+#include "format/bundle/writer.hpp"
+#include "format/host/linked_runtime.hpp"
+#include "format/image/cubin.hpp"
+#include "format/image/parameters.hpp"
+#include "format/ptx/edit.hpp"
+#include "format/ptx/reader.hpp"
+#include "preflight/linked_code.hpp"
+#include "select/probe.hpp"
 
 namespace {
 

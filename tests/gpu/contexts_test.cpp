@@ -12,7 +12,7 @@ namespace {
 
 template <class... Arguments>
 void call(const char* name, Arguments... arguments) {
-  void* function = cc::system::driver::ready().symbol(name, {});
+  void* function = cc::system::driver::ready().symbol(name);
   REQUIRE(reinterpret_cast<int (*)(Arguments...)>(function)(arguments...) == 0);
 }
 

@@ -7,7 +7,7 @@ namespace test {
 /// Options that allow one route only; by default, in a module of its own.
 inline cc::options only(cc::route route,
                         const cc::options& base = cc::options().private_instance()) {
-  return base.veto([route](const cc::candidate& way) { return way.route != route; });
+  return base.veto([route](const cc::candidate& candidate) { return candidate.route != route; });
 }
 
 /// Without cubins under CUDACOMPAT_MAX_DRIVER: the test bundles' are too new for it.

@@ -9,17 +9,18 @@ namespace test {
 namespace {
 
 /// What each feature gives, with every kernel selected only when it is needed.
-std::vector<int> exercise(const cc::bundle& code, const cc::options& how) {
+std::vector<int> exercise(const cc::bundle& code, const cc::options& options) {
   const auto cells = on_device(std::vector<int>(8));
   const auto run = [&](const char* name, int argument) {
-    must(must(cc::select<state_kernel>(code, name, how)).launch({1, 1}, cells.data(), argument));
+    must(
+        must(cc::select<state_kernel>(code, name, options)).launch({1, 1}, cells.data(), argument));
     return first_of(cells);
   };
   const auto after = [&](const char* writer, const char* reader, int argument) {
     run(writer, argument);
     return run(reader, argument);
   };
-  const auto any = must(cc::select(code, "read_table_a", how));
+  const auto any = must(cc::select(code, "read_table_a", options));
   std::vector<int> results = {run("read_table_a", 1)};
   const int written = 500;
   must(must(any.global<int>("table")).write(&written, 1, 1));
@@ -91,9 +92,9 @@ TEST_CASE("split and whole modules give the same results") {
   const std::vector<int> expected = {20, 500, 501, 32, 9, 11, 6, 15, 4, 85, 91, 6, 9, 6, 8};
   for (const cc::route route : routes()) {
     INFO(std::string(to_string(route)));
-    const cc::options how = only(route, {});
-    CHECK(cc::join(exercise(shared_state, how), " ") == cc::join(expected, " "));
-    if (route == cc::route::cubin) CHECK(exercise(shared_state_whole, how) == expected);
+    const cc::options options = only(route, {});
+    CHECK(cc::join(exercise(shared_state, options), " ") == cc::join(expected, " "));
+    if (route == cc::route::cubin) CHECK(exercise(shared_state_whole, options) == expected);
   }
 }
 

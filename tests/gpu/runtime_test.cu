@@ -66,18 +66,18 @@ TEST_CASE("every route shares the runtime's memory and streams") {
 
 TEST_CASE("selecting, writing a constant and launching work while a stream is captured") {
   for (const cc::route route : routes()) {
-    const cc::options how = only(route, {});
+    const cc::options options = only(route, {});
     int* out = allocate<int>();
     const auto table =
-        must(must(cc::select(shared_state, "read_table_a", how)).global<int>("table"));
+        must(must(cc::select(shared_state, "read_table_a", options)).global<int>("table"));
     must(table.write(100));
     cudaGraphExec_t graph = capture(cudaStreamPerThread, [&] {
-      const auto reader = must(cc::select<state_kernel>(shared_state, "read_table_b", how));
+      const auto reader = must(cc::select<state_kernel>(shared_state, "read_table_b", options));
       must(reader.launch({1, 1, 50000}, out, 0));
       must(table.write(cudaStreamPerThread, 200));
       must(reader.launch({1, 1}, out + 1, 0));
     });
-    const auto later = must(cc::select<state_kernel>(shared_state, "read_table_c", how));
+    const auto later = must(cc::select<state_kernel>(shared_state, "read_table_c", options));
     CHECK(fetch(out, nullptr) == 0);
     ok(cudaGraphLaunch(graph, nullptr));
     must(later.launch({1, 1}, out + 2, 0));

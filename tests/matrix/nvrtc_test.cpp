@@ -66,8 +66,8 @@ TEST_CASE("a copy that fails on another toolkit's headers gives way to the next"
   const simulated_machine machine("gpus=86");
   const scoped_environment copies("CUDACOMPAT_NVRTC",
                                   cat(component("nvrtc-11.8"), ':', component("cuda-13.2")));
-  const auto doubt_the_newer = [](const cc::candidate& way) {
-    return way.code.toolkit.major == 13 && way.code.kind == cc::code_kind::cubin;
+  const auto doubt_the_newer = [](const cc::candidate& candidate) {
+    return candidate.code.toolkit.major == 13 && candidate.code.kind == cc::code_kind::cubin;
   };
   const cc::report report =
       must(cc::select(libraries, cc::options().veto(doubt_the_newer))).report();

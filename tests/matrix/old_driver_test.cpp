@@ -1,8 +1,8 @@
 #include <set>
-#include "cli/inputs/driver_symbols.hpp"
 #include "common/spelling.hpp"
-#include "format/elf.hpp"
+#include "format/image/elf.hpp"
 #include "matrix/components.hpp"
+#include "system/driver_symbols.hpp"
 
 namespace test {
 
@@ -18,7 +18,7 @@ TEST_CASE("the loader works with the real old drivers as far as they go, and kno
     for (const auto& symbol :
          cc::format::elf_file(bytes).symbols(cc::format::elf_section::dynamic_symbols))
       exported.insert(symbol.text);
-    for (const cc::cli::driver_symbols& row : cc::cli::later_driver_symbols) {
+    for (const cc::system::driver_symbols& row : cc::system::later_driver_symbols) {
       for (const std::string_view name : cc::split(row.names, " ")) {
         CHECK_MESSAGE((exported.count(cat("cu", name)) != 0) == (row.since <= driver.cuda),
                       std::string(name));
@@ -27,11 +27,9 @@ TEST_CASE("the loader works with the real old drivers as far as they go, and kno
     // Each entry point that the loader asks for, in the driver that it would ask.
     const std::string header = cc::system::read_file(source_path("../src/system/driver.hpp"));
     for (std::size_t at = 0; (at = header.find("\"cu", at + 1)) != std::string::npos;) {
-      const std::vector<std::string_view> words =
-          cc::split(std::string_view(header).substr(at, header.find(';', at) - at), "\"{}, \n");
-      const bool is_due =
-          words.size() == 1 || cc::parse_cuda_version(cat(words[1], '.', words[2])) <= driver.cuda;
-      CHECK_MESSAGE((exported.count(words[0]) != 0) == is_due, std::string(words[0]));
+      const std::string name = header.substr(at + 1, header.find('"', at + 1) - at - 1);
+      const bool is_due = cc::system::first_driver_with(name) <= driver.cuda;
+      CHECK_MESSAGE((exported.count(name) != 0) == is_due, name);
     }
   }
 }

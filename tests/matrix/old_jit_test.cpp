@@ -1,8 +1,8 @@
 #include <cudacompat/rules.hpp>
 #include <set>
 
-#include "format/bundle_reader.hpp"
-#include "format/ptx.hpp"
+#include "format/bundle/reader.hpp"
+#include "format/ptx/reader.hpp"
 #include "matrix/components.hpp"
 
 namespace test {

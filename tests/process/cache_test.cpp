@@ -1,6 +1,6 @@
 #include <future>
 
-#include "load/disk_cache.hpp"
+#include "source/disk_cache.hpp"
 #include "support/own_cache.hpp"
 #include "support/packing.hpp"
 #include "system/nvrtc_search.hpp"

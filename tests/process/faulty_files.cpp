@@ -42,7 +42,7 @@ int mkdir(const char* path, unsigned mode) {
 }
 int stat(const char* path, void* out) { return unless<int>(is_due(path), "stat", path, out); }
 int fstat(int file, void* out) { return unless<int>(is_due(), "fstat", file, out); }
-int flock(int file, int how) { return unless<int>(is_due(), "flock", file, how); }
+int flock(int file, int options) { return unless<int>(is_due(), "flock", file, options); }
 int rename(const char* from, const char* to) {
   return unless<int>(is_due(from), "rename", from, to);
 }

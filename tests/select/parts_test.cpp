@@ -1,4 +1,4 @@
-#include "format/bundle_reader.hpp"
+#include "format/bundle/reader.hpp"
 #include "select/state_kernels.hpp"
 
 namespace test {

@@ -128,13 +128,13 @@ TEST_CASE("a ready cubin can tell its layout") {
 
 TEST_CASE("a repeated select asks the driver one question") {
   const simulated_machine machine;
-  const cc::options how = cc::options().forbid_jit();
-  const auto first = must(cc::select<saxpy>(basic, "saxpy", how));
-  must(cc::select(basic, how));
+  const cc::options options = cc::options().forbid_jit();
+  const auto first = must(cc::select<saxpy>(basic, "saxpy", options));
+  must(cc::select(basic, options));
   const long calls = simulated_count("calls");
   CHECK(must(cc::select<saxpy>(basic, "saxpy", cc::options().forbid_jit())).native_handle() ==
         first.native_handle());
-  must(cc::select(basic, how));
+  must(cc::select(basic, options));
   CHECK(simulated_count("calls") == calls + 2);
   CHECK(must(cc::select<saxpy>(basic, "saxpy")).native_handle() != first.native_handle());
 }
@@ -147,8 +147,8 @@ TEST_CASE("the app can forbid JIT, prefer source, and veto" * needs_nvrtc()) {
   CHECK(route_of(must(cc::select(basic, cc::options().prefer_source())).report()) ==
         "source compute_120");
 
-  const auto no_80 = [](const cc::candidate& way) {
-    return way.code.target.sm == 80 && way.driver.major == 13;
+  const auto no_80 = [](const cc::candidate& candidate) {
+    return candidate.code.target.sm == 80 && candidate.driver.major == 13;
   };
   CHECK(route_of(must(cc::select(basic, cc::options().veto(no_80))).report()) == "ptx compute_75");
   const long loads = simulated_count("loads");
@@ -156,7 +156,9 @@ TEST_CASE("the app can forbid JIT, prefer source, and veto" * needs_nvrtc()) {
   CHECK(simulated_count("loads") == loads);
 
   // By now the PTX is a cached result.
-  const auto no_ptx = [](const cc::candidate& way) { return way.code.kind == cc::code_kind::ptx; };
+  const auto no_ptx = [](const cc::candidate& candidate) {
+    return candidate.code.kind == cc::code_kind::ptx;
+  };
   CHECK(route_of(must(cc::select(basic, cc::options().prefer_source().veto(no_ptx))).report()) ==
         "source sm_120");
   const auto all = [](const cc::candidate&) { return true; };
@@ -167,9 +169,9 @@ TEST_CASE("the app can forbid JIT, prefer source, and veto" * needs_nvrtc()) {
 TEST_CASE("the log is any callable, and an empty one is none") {
   const simulated_machine machine;
   static int lines;
-  const auto lines_for = [](const cc::options& how) {
+  const auto lines_for = [](const cc::options& options) {
     lines = 0;
-    must(cc::select(basic, how.private_instance()));
+    must(cc::select(basic, options.private_instance()));
     return lines;
   };
   void (*pointer)(std::string_view) = [](std::string_view) { ++lines; };
@@ -177,21 +179,22 @@ TEST_CASE("the log is any callable, and an empty one is none") {
   CHECK(lines_for(cc::options().log(std::function(pointer))) == 1);
   CHECK(lines_for(cc::options().log([step = 2](auto) mutable { return lines += step++; })) == 2);
   pointer = nullptr;
-  for (const cc::options& how : {cc::options().log(pointer),
-                                 cc::options().log(std::function(pointer)), cc::options().log({})})
-    CHECK(lines_for(how) == 0);
+  for (const cc::options& options :
+       {cc::options().log(pointer), cc::options().log(std::function(pointer)),
+        cc::options().log({})})
+    CHECK(lines_for(options) == 0);
 }
 
 TEST_CASE("a failed self-test moves on, and leaves nothing behind") {
   const simulated_machine machine;
   std::vector<int> tested;
-  const cc::options how = cc::options().self_test([&](const cc::module& trial) {
+  const cc::options options = cc::options().self_test([&](const cc::module& trial) {
     must(trial.kernel<void(int*)>("report_architecture"));
     must(must(trial.global<float>("weights")).write(99));
     tested.push_back(trial.target().sm);
     return trial.target().sm < 90;
   });
-  const auto kernel = must(cc::select<saxpy>(basic, "saxpy", how));
+  const auto kernel = must(cc::select<saxpy>(basic, "saxpy", options));
   CHECK(route_of(kernel.report()) == "ptx compute_80");
   CHECK(tested == std::vector{90, 90, 80});
   CHECK(must(must(kernel.global<float>("weights")).read()) != 99);

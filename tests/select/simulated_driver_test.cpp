@@ -1,7 +1,7 @@
 #include <cudacompat/plan.hpp>
 #include <random>
 
-#include "format/ingest.hpp"
+#include "format/bundle/ingest.hpp"
 #include "support/simulated_machine.hpp"
 
 namespace test {

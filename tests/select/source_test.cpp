@@ -8,11 +8,11 @@ namespace {
 const cc::options from_source = cc::options().prefer_source();
 
 /// Starts the app again, and tells whether it had to compile.
-bool compiles_after_restart(const cc::options& how = from_source, const char* setting = "",
+bool compiles_after_restart(const cc::options& options = from_source, const char* setting = "",
                             const char* name = "saxpy") {
   simulated_machine::restart(setting);
   log_lines log;
-  const cc::report report = must(cc::select(basic, name, log.options(how))).report();
+  const cc::report report = must(cc::select(basic, name, log.options(options))).report();
   CHECK(report.machine.nvrtc.empty() == !log.has_compiled());
   return log.has_compiled();
 }

@@ -5,8 +5,8 @@
 
 namespace test {
 
-inline cc::kernel<state_kernel> kernel(const char* name, const cc::options& how = {}) {
-  return must(cc::select<state_kernel>(shared_state, name, how));
+inline cc::kernel<state_kernel> kernel(const char* name, const cc::options& options = {}) {
+  return must(cc::select<state_kernel>(shared_state, name, options));
 }
 
 }  // namespace test

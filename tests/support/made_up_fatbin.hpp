@@ -3,8 +3,8 @@
 #include <cudacompat/driver_table.hpp>
 
 #include "common/spelling.hpp"
-#include "format/bytes.hpp"
-#include "format/fatbin.hpp"
+#include "format/base/bytes.hpp"
+#include "format/image/fatbin.hpp"
 #include "support/support.hpp"
 
 namespace test {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "load/registry.hpp"
+#include "select/registry.hpp"
 #include "simulated_driver/control.hpp"
 #include "support/own_cache.hpp"
 

@@ -25,8 +25,8 @@ void check_contains(std::string_view text, std::initializer_list<std::string_vie
   }
 }
 
-std::string route_of(const cc::candidate& way) {
-  return cat(way.route, ' ', target_name(way.code));
+std::string route_of(const cc::candidate& candidate) {
+  return cat(candidate.route, ' ', target_name(candidate.code));
 }
 
 std::string route_of(const cc::report& log) {

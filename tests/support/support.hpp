@@ -55,7 +55,7 @@ std::string fails_with(errc code, const cc::result<T>& result) {
 void check_contains(std::string_view text, std::initializer_list<std::string_view> pieces);
 
 /// Such as "cubin sm_90" or "source compute_75".
-std::string route_of(const cc::candidate& way);
+std::string route_of(const cc::candidate& candidate);
 std::string route_of(const cc::report& log);
 
 fs::path source_path(std::string_view relative);

@@ -1,6 +1,6 @@
-#include "format/names.hpp"
-#include "format/bundle_writer.hpp"
-#include "format/ingest.hpp"
+#include "format/names/names.hpp"
+#include "format/bundle/ingest.hpp"
+#include "format/bundle/writer.hpp"
 #include "support/support.hpp"
 
 namespace test {

@@ -1,6 +1,6 @@
-#include "format/ptx_split.hpp"
+#include "format/ptx/split.hpp"
 
-#include "format/ptx_edit.hpp"
+#include "format/ptx/edit.hpp"
 #include "support/support.hpp"
 
 namespace test {

@@ -1,8 +1,8 @@
-#include "format/bundle_writer.hpp"
-#include "format/cubin.hpp"
-#include "format/fatbin.hpp"
-#include "format/ingest.hpp"
-#include "format/ptx.hpp"
+#include "format/bundle/ingest.hpp"
+#include "format/bundle/writer.hpp"
+#include "format/image/cubin.hpp"
+#include "format/image/fatbin.hpp"
+#include "format/ptx/reader.hpp"
 #include "support/support.hpp"
 
 namespace test {

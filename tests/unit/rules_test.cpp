@@ -1,7 +1,7 @@
 #include <cudacompat/plan.hpp>
 
 #include "common/spelling.hpp"
-#include "format/ingest.hpp"
+#include "format/bundle/ingest.hpp"
 #include "support/support.hpp"
 
 namespace test {
@@ -23,12 +23,13 @@ answer runs(const cc::image& code, cc::cuda_version driver, int sm) {
 }
 
 std::string ranking(const std::vector<cc::variant>& variants, const cc::machine& host,
-                    const cc::preferences& wishes = {}) {
+                    const cc::preferences& preferences = {}) {
   std::vector<std::string> names;
-  for (const cc::candidate& way : cc::plan(variants, host, wishes)) {
-    if (way.verdict.runs == answer::no) continue;
-    names.push_back(cat(way.route == cc::route::source ? cat(way.code.toolkit, ':') : "",
-                        target_name(way.code), way.verdict.runs == answer::uncertain ? "?" : ""));
+  for (const cc::candidate& candidate : cc::plan(variants, host, preferences)) {
+    if (candidate.verdict.runs == answer::no) continue;
+    names.push_back(
+        cat(candidate.route == cc::route::source ? cat(candidate.code.toolkit, ':') : "",
+            target_name(candidate.code), candidate.verdict.runs == answer::uncertain ? "?" : ""));
   }
   return cc::join(names, " ");
 }

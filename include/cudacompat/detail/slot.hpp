@@ -14,9 +14,9 @@ namespace cudacompat::detail {
 
 /// Names loaded code by ids that are never reused, so a stale copy is detected, not followed.
 struct code_ref {
-  std::uint64_t family = 0;   ///< The bundle and the options.
-  std::uint64_t context = 0;  ///< The context's id.
-  void* function = nullptr;   ///< The `CUfunction`; null for a module.
+  std::uint64_t module_key = 0;  ///< The bundle and the options.
+  std::uint64_t context = 0;     ///< The context's id.
+  void* function = nullptr;      ///< The `CUfunction`; null for a module.
   architecture target;
   int device = 0;
   std::uint32_t selection = 0;  ///< Which of the module's successful selections made it.
@@ -48,22 +48,22 @@ CUDACOMPAT_LOCAL extern std::atomic<context_id_query> query_context_id;
 /// Stands in for a signature's hash in the slot of a whole module.
 inline constexpr std::uint64_t whole_module = 2;
 
-constexpr std::uint64_t slot_tag(std::uint64_t family, std::uint64_t context) {
-  return family ^ (context * golden_ratio);
+constexpr std::uint64_t slot_tag(std::uint64_t module_key, std::uint64_t context) {
+  return module_key ^ (context * golden_ratio);
 }
 
-CUDACOMPAT_LOCAL inline std::atomic<slot*>& slot_bucket(std::uint64_t family,
+CUDACOMPAT_LOCAL inline std::atomic<slot*>& slot_bucket(std::uint64_t module_key,
                                                         std::string_view name) {
-  return slot_buckets[mix(family, bucket_hash(name)) % slot_bucket_count];
+  return slot_buckets[mix(module_key, bucket_hash(name)) % slot_bucket_count];
 }
 
 /// Null unless this was selected before in the calling thread's current context.
-CUDACOMPAT_LOCAL inline const code_ref* find_slot(std::uint64_t family, std::string_view name,
+CUDACOMPAT_LOCAL inline const code_ref* find_slot(std::uint64_t module_key, std::string_view name,
                                                   std::uint64_t signature) noexcept {
-  const slot* each = slot_bucket(family, name).load(std::memory_order_acquire);
+  const slot* each = slot_bucket(module_key, name).load(std::memory_order_acquire);
   unsigned long long context = 0;
   if (query_context_id.load(std::memory_order_acquire)(nullptr, &context) != 0) return nullptr;
-  const std::uint64_t tag = slot_tag(family, context);
+  const std::uint64_t tag = slot_tag(module_key, context);
   for (; each != nullptr; each = each->next) {
     if (each->tag.load(std::memory_order_acquire) == tag && each->signature == signature &&
         name == each->name) {

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "cli/audit/subject.hpp"
-#include "load/json.hpp"
+#include "report/json.hpp"
 
 namespace cudacompat::cli {
 

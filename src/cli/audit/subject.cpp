@@ -4,7 +4,7 @@
 
 #include "cli/console.hpp"
 #include "cli/in_parallel.hpp"
-#include "load/probe.hpp"
+#include "select/probe.hpp"
 #include "system/driver.hpp"
 
 namespace cudacompat::cli {
@@ -67,10 +67,10 @@ problem nothing_fits(const load::linked_fatbin& fatbin, const machine& host) {
 problem fatbin_problem(const load::fatbin_finding& finding, const machine& host) {
   const rules::driver_choice& choice = finding.choice;
   if (choice.picked == nullptr) return nothing_fits(*finding.fatbin, host);
-  candidate way;
-  way.code = *choice.picked;
-  way.verdict = choice.verdict;
-  problem found{choice.verdict.runs, explain(way, host), {}, {}};
+  candidate candidate;
+  candidate.code = *choice.picked;
+  candidate.verdict = choice.verdict;
+  problem found{choice.verdict.runs, explain(candidate, host), {}, {}};
   switch (choice.verdict.why) {
     case reason::isa_newer_than_driver:
       found.remedy = "cudacompat widen (CMake: cudacompat_widen), or an older toolkit";
@@ -108,12 +108,12 @@ void judge_bundle(const format::bundle_reader& bundle, const std::string& file, 
 
   // What is said is about the code that came closest: that for this GPU, and PTX before a cubin.
   const candidate* closest = nullptr;
-  for (const candidate& way : planned.candidates) {
-    const bool is_for_gpu =
-        way.verdict.why != reason::other_architecture && way.verdict.why != reason::no_nvrtc;
-    if (is_for_gpu &&
-        (closest == nullptr || (closest->verdict.runs == answer::no && way.route == route::ptx)))
-      closest = &way;
+  for (const candidate& candidate : planned.candidates) {
+    const bool is_for_gpu = candidate.verdict.why != reason::other_architecture &&
+                            candidate.verdict.why != reason::no_nvrtc;
+    if (is_for_gpu && (closest == nullptr ||
+                       (closest->verdict.runs == answer::no && candidate.route == route::ptx)))
+      closest = &candidate;
   }
   const std::string name = cat("bundle ", bundle.label(), ": ");
   const int target = first_of_generation(host.gpu.sm);
@@ -149,7 +149,7 @@ subject::subject(const std::vector<std::string>& names, bool skips_bundles)
         examined_file{&input, load::loadable_fatbins(input.contents), host_floors(input.contents)});
     has_anything |= input.has_gpu_code() || !file.floors.empty();
 
-    about(cat("Cannot read ", in_quotes(input.path.u8string())), [&] {
+    with_subject(cat("Cannot read ", in_quotes(input.path.u8string())), [&] {
       in_parallel(input.path.filename().u8string(), file.fatbins.size(), 0,
                   [&](std::size_t i) { file.fatbins[i].images(); });
     });

@@ -7,7 +7,7 @@
 
 #include "cli/inputs/host_floors.hpp"
 #include "cli/inputs/input_files.hpp"
-#include "load/linked_code.hpp"
+#include "preflight/linked_code.hpp"
 
 namespace cudacompat::cli {
 

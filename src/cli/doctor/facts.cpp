@@ -5,8 +5,8 @@
 #include "cli/toolkit/toolkit.hpp"
 #include "common/failure.hpp"
 #include "common/spelling.hpp"
-#include "format/elf.hpp"
-#include "load/probe.hpp"
+#include "format/image/elf.hpp"
+#include "select/probe.hpp"
 #include "system/driver.hpp"
 #include "system/file.hpp"
 #include "system/nvrtc_search.hpp"
@@ -143,7 +143,7 @@ machine_facts::machine_facts(const fs::path& root) {
                       system::is_present(path.parent_path() / "libnvidia-ptxjitcompiler.so.1") ||
                       system::shared_library::open("libnvidia-ptxjitcompiler.so.1", problem);
   }
-  at_best([&] { host.driver = system::driver::opened().version(); });
+  ignoring_failure([&] { host.driver = system::driver::opened().version(); });
   if (result<machine> probed = guarded([] { return load::probe_gpus({}); })) {
     host = std::move(probed.value());
   } else {

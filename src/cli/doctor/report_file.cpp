@@ -137,7 +137,7 @@ std::vector<machine> read_doctor_report(const std::string& file) {
     text.erase(0, 2);
     text.erase(std::remove(text.begin(), text.end(), '\0'), text.end());
   }
-  return about(cat("The report ", in_quotes(file)), [&] {
+  return with_subject(cat("The report ", in_quotes(file)), [&] {
     try {
       return machines_in(json::parse(text));
     } catch (const json::exception& cause) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/doctor/diagnosis.hpp"
-#include "load/json.hpp"
+#include "report/json.hpp"
 
 // The doctor's report, format 1. Later releases keep reading it.
 namespace cudacompat::cli {

@@ -3,24 +3,15 @@
 #include <algorithm>
 #include <cudacompat/rules.hpp>
 
-#include "cli/inputs/driver_symbols.hpp"
 #include "cli/toolkit/toolkit.hpp"
 #include "common/text.hpp"
-#include "format/linked_runtime.hpp"
+#include "format/host/linked_runtime.hpp"
+#include "system/driver_symbols.hpp"
 
 namespace cudacompat::cli {
 
 std::string host_floor::demand() const {
   return cat(what, " needs driver ", release_of(driver).branch);
-}
-
-cuda_version first_driver_with(std::string_view symbol) {
-  if (ends_with(symbol, "_ptsz") || ends_with(symbol, "_ptds")) symbol.remove_suffix(5);
-  for (const driver_symbols& row : later_driver_symbols) {
-    if (starts_with(symbol, "cu") && contains(cat(' ', row.names), cat(' ', symbol.substr(2), ' ')))
-      return row.since;
-  }
-  return {};
 }
 
 std::vector<host_floor> host_floors(const format::file_contents& file) {
@@ -41,7 +32,8 @@ std::vector<host_floor> host_floors(const format::file_contents& file) {
   }
   host_floor newest_import;
   for (const std::string_view symbol : file.imports) {
-    if (const cuda_version since = first_driver_with(symbol); since > newest_import.driver) {
+    if (const cuda_version since = system::first_driver_with(symbol);
+        since > newest_import.driver) {
       newest_import = {since, cat("the import of ", symbol),
                        cat("look ", symbol, " up at run time, or compile against an older cuda.h")};
     }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "format/host_file.hpp"
+#include "format/host/host_file.hpp"
 
 namespace cudacompat::cli {
 
@@ -21,8 +21,5 @@ struct host_floor {
 
 /// From the runtime that is linked, the CUDA libraries and the driver's symbols; the highest first.
 std::vector<host_floor> host_floors(const format::file_contents& file);
-
-/// Not known for a symbol that every driver has, or that is not the driver's.
-cuda_version first_driver_with(std::string_view symbol);
 
 }  // namespace cudacompat::cli

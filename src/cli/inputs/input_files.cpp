@@ -37,7 +37,7 @@ input_file::input_file(const fs::path& from)
     : path(from),
       file(std::make_unique<system::file>(from, system::file::mode::read)),
       bytes(file->map()) {
-  about(cat("Cannot read ", in_quotes(path.u8string())), [&] {
+  with_subject(cat("Cannot read ", in_quotes(path.u8string())), [&] {
     contents = format::read_contents(bytes);
     for (const std::string_view bundle : format::bundles_in(contents)) {
       bundles.push_back(std::make_unique<format::bundle_reader>(bundle));

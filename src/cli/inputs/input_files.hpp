@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "format/bundle_reader.hpp"
-#include "format/host_file.hpp"
+#include "format/bundle/reader.hpp"
+#include "format/host/host_file.hpp"
 #include "system/file.hpp"
 
 namespace cudacompat::cli {

@@ -7,7 +7,7 @@
 #include "cli/pack/nvcc.hpp"
 #include "cli/pack/widening.hpp"
 #include "common/failure.hpp"
-#include "format/names.hpp"
+#include "format/names/names.hpp"
 
 namespace cudacompat::cli {
 namespace {
@@ -55,7 +55,7 @@ void compile(const project& work, job& task) {
 /// The symbols stay those of the PTX, which also tell floats from integers.
 void assemble(const project& work, const job& task, part& piece) {
   std::string log;
-  std::string cubin = about(in_quotes(work.sources[task.source].path.u8string()), [&] {
+  std::string cubin = with_subject(in_quotes(work.sources[task.source].path.u8string()), [&] {
     return task.target->tools->assemble(piece.bytes, task.target->target, log);
   });
   piece = {std::move(cubin), std::move(piece.symbols)};

@@ -2,7 +2,7 @@
 
 #include "cli/pack/project.hpp"
 #include "cli/toolkit/targets.hpp"
-#include "format/build.hpp"
+#include "format/bundle/build.hpp"
 
 namespace cudacompat::cli {
 

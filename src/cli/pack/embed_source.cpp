@@ -5,10 +5,10 @@
 #include "cli/in_parallel.hpp"
 #include "cli/pack/includes.hpp"
 #include "common/failure.hpp"
-#include "format/bundle_writer.hpp"
-#include "format/ingest.hpp"
-#include "load/refusal.hpp"
-#include "load/source_compiler.hpp"
+#include "common/refusal.hpp"
+#include "format/bundle/ingest.hpp"
+#include "format/bundle/writer.hpp"
+#include "source/compiler.hpp"
 #include "system/nvrtc_search.hpp"
 
 namespace cudacompat::cli {
@@ -44,8 +44,8 @@ std::string missing_header(std::string_view log) {
 }
 
 /// The kernels that NVRTC makes of the source, as a bundle without code; empty if there are none.
-std::string listing_of(const format::source_package& source, const candidate& way) {
-  std::vector<format::build> made = {load::compile_source(source, {}, way)};
+std::string listing_of(const format::source_package& source, const candidate& candidate) {
+  std::vector<format::build> made = {load::compile_source(source, {}, candidate)};
   bool has_kernel = false;
   for (format::part& piece : made.front().parts) {
     piece.bytes.clear();
@@ -67,15 +67,17 @@ checked_source check(const project& work, const source_unit& source, const nvrtc
                     [](const std::string& word) { return word.find_first_of("/\\") != word.npos; }),
                 options.end());
 
-  candidate way;
-  way.nvrtc = nvrtc.path;
+  candidate candidate;
+  candidate.nvrtc = nvrtc.path;
   std::string first_log;
   for (auto target = targets.begin(); target != targets.end();) {
     try {
-      way.code = {code_kind::ptx, *target, nvrtc.version};
+      candidate.code = {code_kind::ptx, *target, nvrtc.version};
       const std::string recipe = cat(stamp_of(std::filesystem::u8path(nvrtc.path)), *target,
                                      format::write_source_package(files.package));
-      const auto compile = [&] { return tool_result{true, {}, listing_of(files.package, way)}; };
+      const auto compile = [&] {
+        return tool_result{true, {}, listing_of(files.package, candidate)};
+      };
       return {files.package, work.earlier->get(recipe, compile).output};
     } catch (const load::refusal& refused) {
       if (const std::string name = missing_header(refused.detail);

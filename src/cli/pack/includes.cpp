@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "common/failure.hpp"
-#include "format/names.hpp"
-#include "load/source_compiler.hpp"
-#include "load/standard_headers.hpp"
+#include "format/names/names.hpp"
+#include "source/compiler.hpp"
+#include "source/standard_headers.hpp"
 #include "system/file.hpp"
 
 namespace cudacompat::cli {

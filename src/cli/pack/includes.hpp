@@ -3,7 +3,7 @@
 #include <map>
 
 #include "cli/pack/project.hpp"
-#include "format/source_package.hpp"
+#include "format/bundle/source_package.hpp"
 
 namespace cudacompat::cli {
 

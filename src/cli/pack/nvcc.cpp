@@ -5,7 +5,7 @@
 #include "cli/pack/preprocess.hpp"
 #include "cli/toolkit/scratch.hpp"
 #include "common/failure.hpp"
-#include "format/ptx.hpp"
+#include "format/ptx/reader.hpp"
 #include "system/subprocess.hpp"
 
 namespace cudacompat::cli {

@@ -1,8 +1,8 @@
 #include "cli/pack/object_file.hpp"
 
-#include "format/bytes.hpp"
-#include "format/elf.hpp"
-#include "format/pe.hpp"
+#include "format/base/bytes.hpp"
+#include "format/host/pe.hpp"
+#include "format/image/elf.hpp"
 
 namespace cudacompat::cli {
 namespace {

@@ -11,9 +11,9 @@
 #include "cli/pack/summary.hpp"
 #include "cli/pack/widening.hpp"
 #include "common/spelling.hpp"
-#include "format/bundle_writer.hpp"
-#include "format/compiler_options.hpp"
-#include "format/ingest.hpp"
+#include "format/bundle/ingest.hpp"
+#include "format/bundle/writer.hpp"
+#include "source/compiler_options.hpp"
 #include "system/file.hpp"
 
 namespace cudacompat::cli {
@@ -95,8 +95,8 @@ std::vector<format::build> ready_builds(const pack_arguments& arguments, const p
   for (const std::string& input : arguments.inputs) {
     if (is_source(fs::u8path(input))) continue;
     system::file file(fs::u8path(input), system::file::mode::read);
-    for (format::build& each : about(cat("Cannot use ", in_quotes(input)),
-                                     [&] { return format::builds_in(file.map()); })) {
+    for (format::build& each : with_subject(cat("Cannot use ", in_quotes(input)),
+                                            [&] { return format::builds_in(file.map()); })) {
       builds.push_back(std::move(each));
     }
   }

@@ -7,8 +7,8 @@
 #include "cli/console.hpp"
 #include "cli/pack/compile.hpp"
 #include "common/spelling.hpp"
-#include "format/bundle_reader.hpp"
-#include "format/bundle_writer.hpp"
+#include "format/bundle/reader.hpp"
+#include "format/bundle/writer.hpp"
 
 namespace cudacompat::cli {
 namespace {
@@ -106,10 +106,10 @@ std::vector<build_target> helpers_for(architecture gpu, const std::vector<toolki
 }
 
 bool could_help(const build_target& helper, const std::vector<driver_release>& holes, int sm) {
-  const image at_best{helper.cubin ? code_kind::cubin : code_kind::ptx, helper.target,
-                      helper.tools->version, first_ptx(helper.target)};
+  const image most_portable{helper.cubin ? code_kind::cubin : code_kind::ptx, helper.target,
+                            helper.tools->version, first_ptx(helper.target)};
   return std::any_of(holes.begin(), holes.end(), [&](const driver_release& hole) {
-    return rules::image_on(at_best, {hole.cuda, {sm}}).runs == answer::yes;
+    return rules::image_on(most_portable, {hole.cuda, {sm}}).runs == answer::yes;
   });
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/pack/project.hpp"
-#include "format/build.hpp"
+#include "format/bundle/build.hpp"
 
 namespace cudacompat::cli {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "cli/console.hpp"
-#include "load/json.hpp"
+#include "report/json.hpp"
 
 namespace cudacompat::cli {
 namespace {
@@ -113,7 +113,7 @@ void print_summary(const format::bundle_reader& bundle, bool as_json) {
   print(cat(bundle.label(), ": ", count_of(bundle.kernel_count(), "kernel"), ", ",
             count_of(bundle.variant_count(), "variant"), ", ",
             size_text(bundle.header().total_size)));
-  for (const auto& [how, gpus] : lines) print(cat("  ", gpus, ": ", how));
+  for (const auto& [drivers, gpus] : lines) print(cat("  ", gpus, ": ", drivers));
   if (lines.empty() && has_source)
     return print("  source only: runs where a suitable NVRTC is installed");
   if (!left_out.empty())

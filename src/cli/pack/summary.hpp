@@ -1,6 +1,6 @@
 #pragma once
 
-#include "format/bundle_reader.hpp"
+#include "format/bundle/reader.hpp"
 
 namespace cudacompat::cli {
 

@@ -6,7 +6,7 @@
 #include "cli/console.hpp"
 #include "cli/in_parallel.hpp"
 #include "cli/toolkit/isa_floor.hpp"
-#include "format/ptx_edit.hpp"
+#include "format/ptx/edit.hpp"
 
 namespace cudacompat::cli {
 namespace {
@@ -15,8 +15,8 @@ using format::build;
 using format::part;
 
 /// Cuts a part anew, and keeps what its text cannot tell.
-std::vector<part> cut(const part& whole, std::string_view text, format::split_wishes wishes) {
-  std::vector<part> pieces = format::build_from_ptx(text, wishes).parts;
+std::vector<part> cut(const part& whole, std::string_view text, format::split_options options) {
+  std::vector<part> pieces = format::build_from_ptx(text, options).parts;
   for (part& piece : pieces) {
     piece.max_registers = whole.max_registers;
     for (format::kernel_symbol& kernel : piece.symbols.kernels) {

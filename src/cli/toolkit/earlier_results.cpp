@@ -50,17 +50,18 @@ tool_result earlier_results::get(std::string_view recipe, const std::function<to
     used_.insert(entry);
   }
   std::optional<tool_result> kept;
-  at_best([&] { kept = decode(system::read_file(entry)); });
+  ignoring_failure([&] { kept = decode(system::read_file(entry)); });
   if (kept) return std::move(*kept);
 
   tool_result made = run();
-  if (made.succeeded) at_best([&] { system::replace_file(entry, encode(made)); });
+  if (made.succeeded) ignoring_failure([&] { system::replace_file(entry, encode(made)); });
   return made;
 }
 
 void earlier_results::drop_unused() const {
   for (const fs::path& file : system::list_folder(folder_)) {
-    if (file.extension() == extension && used_.count(file) == 0) at_best([&] { fs::remove(file); });
+    if (file.extension() == extension && used_.count(file) == 0)
+      ignoring_failure([&] { fs::remove(file); });
   }
 }
 

@@ -4,9 +4,9 @@
 
 #include "cli/toolkit/under_gated.hpp"
 #include "common/text.hpp"
-#include "format/ptx.hpp"
-#include "format/ptx_edit.hpp"
-#include "format/ptx_lexer.hpp"
+#include "format/ptx/edit.hpp"
+#include "format/ptx/lexer.hpp"
+#include "format/ptx/reader.hpp"
 
 namespace cudacompat::cli {
 namespace {

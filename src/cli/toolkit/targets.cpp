@@ -7,7 +7,7 @@
 
 #include "common/failure.hpp"
 #include "common/spelling.hpp"
-#include "load/probe.hpp"
+#include "select/probe.hpp"
 
 namespace cudacompat::cli {
 namespace {
@@ -97,7 +97,7 @@ std::vector<build_target> plan_targets(const std::vector<std::string>& architect
       list.add(list.add_cubins(word == "all-major"), false, true);
     } else if (word == "native") {
       const machine host =
-          about("Architecture \"native\" needs a GPU", [] { return load::probe_gpus({}); });
+          with_subject("Architecture \"native\" needs a GPU", [] { return load::probe_gpus({}); });
       for (const gpu_info& gpu : host.gpus) list.add({gpu.sm}, true, false);
     } else if (word != "none") {
       list.add(architecture_in(word), !ends_with(word, "-virtual"), !ends_with(word, "-real"));

@@ -17,23 +17,23 @@ bool only_we_may_write(const struct stat& status) {
   return status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
 
-int open_file(const char* path, file::mode how) {
+int open_file(const char* path, file::mode opening) {
   // O_NONBLOCK keeps a named pipe from hanging the call.
   const int always = O_CLOEXEC | O_NONBLOCK;
-  switch (how) {
+  switch (opening) {
     case file::mode::read: return open(path, always | O_RDONLY);
     case file::mode::lock: return open(path, always | O_RDWR | O_CREAT | O_NOFOLLOW, 0600);
     default:
       return open(path, always | O_WRONLY | O_CREAT | O_EXCL,
-                  how == file::mode::create ? 0666 : 0600);
+                  opening == file::mode::create ? 0666 : 0600);
   }
 }
 
 }  // namespace
 
-file::file(const std::filesystem::path& path, mode how)
-    : path_(path), handle_(open_file(path.c_str(), how)) {
-  if (handle_ < 0) fail_to(how == mode::read ? "open" : "create", errno);
+file::file(const std::filesystem::path& path, mode opening)
+    : path_(path), handle_(open_file(path.c_str(), opening)) {
+  if (handle_ < 0) fail_to(opening == mode::read ? "open" : "create", errno);
 }
 
 file::~file() {

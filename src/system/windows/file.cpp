@@ -11,9 +11,11 @@ constexpr std::uint64_t largest_transfer = 1 << 30;
 
 HANDLE native(std::intptr_t handle) { return reinterpret_cast<HANDLE>(handle); }
 
-HANDLE open_file(const std::filesystem::path& path, file::mode how) {
-  const bool is_read = how == file::mode::read;
-  const DWORD making = is_read ? OPEN_EXISTING : how == file::mode::lock ? OPEN_ALWAYS : CREATE_NEW;
+HANDLE open_file(const std::filesystem::path& path, file::mode opening) {
+  const bool is_read = opening == file::mode::read;
+  const DWORD making = is_read                       ? OPEN_EXISTING
+                       : opening == file::mode::lock ? OPEN_ALWAYS
+                                                     : CREATE_NEW;
   return CreateFileW(path.c_str(), is_read ? GENERIC_READ : GENERIC_READ | GENERIC_WRITE,
                      FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr, making,
                      FILE_ATTRIBUTE_NORMAL, nullptr);
@@ -21,10 +23,10 @@ HANDLE open_file(const std::filesystem::path& path, file::mode how) {
 
 }  // namespace
 
-file::file(const std::filesystem::path& path, mode how)
-    : path_(path), handle_(reinterpret_cast<std::intptr_t>(open_file(path, how))) {
+file::file(const std::filesystem::path& path, mode opening)
+    : path_(path), handle_(reinterpret_cast<std::intptr_t>(open_file(path, opening))) {
   if (native(handle_) == INVALID_HANDLE_VALUE)
-    fail_to(how == mode::read ? "open" : "create", last_error());
+    fail_to(opening == mode::read ? "open" : "create", last_error());
 }
 
 file::~file() {

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cudacompat/image.hpp>
+
+#include <string>
+#include <vector>
+
+#include "format/ptx/split.hpp"
+
+namespace cudacompat::format {
+
+/// A few kernels with all that they reach, on their way into a bundle.
+struct part {
+  std::string bytes;
+  symbol_table symbols;
+  std::uint64_t plain_size = 0;  ///< Set only if `bytes` is a zstd frame.
+
+  // The rest is for PTX.
+  ptx_version isa = {};
+  std::string floor_feature = {};  ///< What keeps the ISA from being lower.
+  cuda_version verified_by = {};   ///< The oldest toolkit whose ptxas took it.
+  int max_registers = 0;
+  bool line_info = false;
+  bool debug = false;
+  std::string held_by = {};  ///< What kept it from being smaller. Not stored.
+};
+
+/// One source, compiled for one target.
+struct build {
+  image code;
+  std::vector<part> parts;
+  std::vector<std::string> definitions = {};  ///< NAME=VALUE, sorted.
+};
+
+build build_from_cubin(std::string bytes);
+
+build build_from_ptx(std::string_view text, split_options options = {});
+
+}  // namespace cudacompat::format

@@ -1,0 +1,96 @@
+#include "format/bundle/ingest.hpp"
+
+#include <map>
+
+#include "format/base/limits.hpp"
+#include "format/image/cubin.hpp"
+#include "format/image/fatbin.hpp"
+#include "format/ptx/reader.hpp"
+
+namespace cudacompat::format {
+namespace {
+
+std::vector<std::string> lines_of(std::string_view text) {
+  const std::vector<std::string_view> lines = split(text, "\n");
+  return {lines.begin(), lines.end()};
+}
+
+part copy_part(const bundle_reader& bundle, const part_record& stored) {
+  std::string buffer;
+  part copy{std::string(bundle.stored_bytes(stored, buffer)),
+            {},
+            (stored.flags & part_record::compressed) != 0 ? stored.size : 0,
+            version_from<ptx_version>(stored.isa),
+            std::string(bundle.text(stored.floor_feature)),
+            version_from<cuda_version>(stored.verified_by),
+            stored.max_registers,
+            (stored.flags & part_record::line_info) != 0,
+            (stored.flags & part_record::debug) != 0};
+  for (const variable_record& variable : bundle.variables(stored)) {
+    copy.symbols.variables.push_back({std::string(bundle.text(variable.symbol)),
+                                      static_cast<memory_space>(variable.space), variable.size});
+  }
+  return copy;
+}
+
+std::vector<build> builds_in_fatbins(std::string_view bytes) {
+  std::vector<build> builds;
+  std::uint64_t unpacked = 0;
+  for (const fatbin& container : read_fatbins(bytes)) {
+    for (const fatbin_entry& entry : container.entries) {
+      if (entry.code.kind == code_kind::lto) continue;
+      unpacked += entry.plain_size;
+      if (entry.plain_size > max_image_bytes || unpacked > max_unpacked_bytes) {
+        fail(errc::unsupported_format, "it unpacks to more than 1 GiB an image or 8 GiB in all.");
+      }
+      const bool is_ptx = entry.code.kind == code_kind::ptx;
+      builds.push_back(is_ptx ? build_from_ptx(entry.unpack()) : build_from_cubin(entry.unpack()));
+    }
+  }
+  return builds;
+}
+
+}  // namespace
+
+std::vector<build> builds_in(const bundle_reader& bundle) {
+  std::vector<build> builds;
+  std::uint64_t copied = 0;
+  for (std::uint32_t variant = 0; variant < bundle.variant_count(); ++variant) {
+    const variant_record stored = bundle.variant(variant);
+    std::vector<part> parts;
+    for (std::uint32_t i = 0; i < stored.part_count; ++i) {
+      parts.push_back(copy_part(bundle, bundle.part(stored.first_part + i)));
+      copied += parts.back().bytes.size();
+      require(copied <= bundle.header().total_size, "its parts overlap");
+    }
+    for (std::uint32_t kernel = 0; kernel < bundle.kernel_count(); ++kernel) {
+      const entry_record entry = bundle.entry(variant, kernel);
+      if (entry.part == absent) continue;
+      require(entry.part - stored.first_part < parts.size(), "a kernel lies outside its variant");
+      parts[entry.part - stored.first_part].symbols.kernels.push_back(
+          {std::string(bundle.text(entry.symbol)), std::string(bundle.text(entry.parameters)),
+           lines_of(bundle.text(bundle.kernel(kernel).aliases))});
+    }
+    std::map<std::uint32_t, build> by_unit;
+    for (std::uint32_t i = 0; i < stored.part_count; ++i) {
+      by_unit[bundle.part(stored.first_part + i).unit].parts.push_back(std::move(parts[i]));
+    }
+    for (auto& [unit, found] : by_unit) {
+      found.code = bundle.describe(variant);
+      found.definitions = lines_of(bundle.text(stored.definitions));
+      builds.push_back(std::move(found));
+    }
+  }
+  return builds;
+}
+
+std::vector<build> builds_in(std::string_view bytes) {
+  if (is_bundle(bytes)) return builds_in(bundle_reader(bytes));
+  if (is_fatbin(bytes)) return builds_in_fatbins(bytes);
+  if (is_cubin(bytes)) return {build_from_cubin(std::string(bytes))};
+  if (is_ptx(bytes)) return {build_from_ptx(bytes)};
+  fail(errc::invalid_image,
+       bytes.empty() ? "it is empty." : "it is not a cubin, PTX, a fatbin or a bundle.");
+}
+
+}  // namespace cudacompat::format

@@ -1,0 +1,147 @@
+#include "format/bundle/reader.hpp"
+
+#include <cudacompat/bundle.hpp>
+
+#include "common/checksum.hpp"
+#include "format/base/limits.hpp"
+#include "format/image/codec.hpp"
+#include "format/names/names.hpp"
+
+namespace cudacompat::format {
+
+static_assert(offsetof(bundle_header, index_checksum) == detail::bundle_access::checksum_offset);
+
+byte_source bytes_in_memory(std::string_view bytes) {
+  return [bytes](std::uint64_t offset, std::uint64_t size, std::string&) {
+    return slice(bytes, offset, size);
+  };
+}
+
+bool is_bundle(std::string_view bytes) { return starts_with(bytes, bundle_magic); }
+
+bundle_reader::bundle_reader(byte_source source, std::uint64_t size) : source_(std::move(source)) {
+  const std::string_view start = source_(0, sizeof header_, index_buffer_);
+  require(is_bundle(start), "it is not a bundle");
+  header_ = read_at<bundle_header>(start, 0);
+  require(header_.format != 0, "it has no format number");
+  if (header_.format > bundle_format) {
+    fail(errc::unsupported_format, "the bundle has format ", header_.format,
+         ", and this release of cudacompat reads up to ", bundle_format, "; use a newer release.");
+  }
+  require(header_.total_size <= size && sizeof header_ + header_.index_size <= header_.total_size,
+          "it is cut short");
+  require(header_.index_size <= max_index_bytes, "its index is over the limit of 256 MiB");
+  index_ = source_(sizeof header_, header_.index_size, index_buffer_);
+  require(checksum(index_) == header_.index_checksum, "its index has a wrong checksum");
+
+  tables_ = read_at<index_header>(index_, 0);
+  strings_ = slice(index_, tables_.strings.offset, tables_.strings.count);
+  require(variant_count() <= max_variants && kernel_count() <= max_kernels &&
+              part_count() <= index_.size() / sizeof(part_record) &&
+              tables_.entries.count <= index_.size() / sizeof(entry_record) &&
+              tables_.entries.count == std::uint64_t{variant_count()} * kernel_count(),
+          "its tables have impossible sizes");
+}
+
+template <class Record>
+Record bundle_reader::record(table_ref table, std::uint64_t index) const {
+  require(index < table.count, "its index points outside a table");
+  return read_at<Record>(index_, table.offset + index * sizeof(Record));
+}
+
+kernel_record bundle_reader::kernel(std::uint32_t index) const {
+  return record<kernel_record>(tables_.kernels, index);
+}
+
+variant_record bundle_reader::variant(std::uint32_t index) const {
+  const auto found = record<variant_record>(tables_.variants, index);
+  require(found.kind <= static_cast<int>(code_kind::source) &&
+              found.features <= static_cast<int>(feature_set::exact) && found.sm <= max_sm &&
+              std::uint64_t{found.first_part} + found.part_count <= part_count(),
+          "a variant cannot be read");
+  return found;
+}
+
+entry_record bundle_reader::entry(std::uint32_t variant, std::uint32_t kernel) const {
+  return record<entry_record>(tables_.entries, std::uint64_t{variant} * kernel_count() + kernel);
+}
+
+part_record bundle_reader::part(std::uint32_t index) const {
+  return record<part_record>(tables_.parts, index);
+}
+
+std::vector<variable_record> bundle_reader::variables(const part_record& part) const {
+  std::vector<variable_record> found;
+  for (std::uint64_t i = 0; i < part.variable_count; ++i) {
+    found.push_back(record<variable_record>(tables_.variables, part.first_variable + i));
+  }
+  return found;
+}
+
+image bundle_reader::describe(std::uint32_t variant) const {
+  const variant_record stored = this->variant(variant);
+  return {static_cast<code_kind>(stored.kind),
+          {stored.sm, static_cast<feature_set>(stored.features)},
+          version_from<cuda_version>(stored.toolkit),
+          version_from<ptx_version>(stored.isa),
+          stored.virtual_sm,
+          stored.widened != 0};
+}
+
+std::optional<std::uint32_t> bundle_reader::find_kernel(std::string_view name) const {
+  const std::string wanted = normal_form(name);
+  const auto key = [&](std::uint32_t index) { return record<key_record>(tables_.keys, index); };
+  std::uint32_t first = 0;
+  for (std::uint32_t end = tables_.keys.count; first < end;) {
+    const std::uint32_t middle = first + (end - first) / 2;
+    if (text(key(middle).text) < wanted) {
+      first = middle + 1;
+    } else {
+      end = middle;
+    }
+  }
+  std::vector<std::uint32_t> matches;
+  for (std::uint32_t i = first; i < tables_.keys.count && text(key(i).text) == wanted; ++i) {
+    if (key(i).kernel_and_loose % 2 != key(first).kernel_and_loose % 2) break;
+    matches.push_back(key(i).kernel_and_loose / 2);
+  }
+  if (matches.empty()) return std::nullopt;
+  require(matches.front() < kernel_count(), "a name points at no kernel");
+  if (matches.size() == 1) return matches.front();
+
+  constexpr std::size_t most_listed = 12;
+  std::vector<std::string> listed;
+  for (std::size_t i = 0; i < matches.size() && i < most_listed; ++i) {
+    listed.push_back(in_quotes(text(kernel(matches[i]).name)));
+  }
+  fail(errc::ambiguous_name, in_quotes(name), " names ", matches.size(), " kernels; select one of ",
+       join(listed, ", "), matches.size() > most_listed ? " and so on." : ".");
+}
+
+void bundle_reader::no_such_kernel(std::string_view name) const {
+  std::vector<std::string_view> known;
+  for (std::uint32_t i = 0; i < kernel_count(); ++i) known.push_back(text(kernel(i).name));
+  fail(errc::kernel_not_found, "The bundle has no kernel ", in_quotes(name),
+       contains(name, "<") ? " (list it under INSTANTIATE, or embed the source)" : "",
+       suggest(name, known), ".");
+}
+
+std::string_view bundle_reader::stored_bytes(const part_record& part, std::string& buffer) const {
+  const std::uint64_t room = header_.total_size - sizeof header_ - header_.index_size;
+  require(part.offset <= room && part.stored_size <= room - part.offset, "a part lies outside it");
+  require(part.stored_size <= max_image_bytes, "a part is over the limit of 1 GiB");
+  const std::string_view stored =
+      source_(sizeof header_ + header_.index_size + part.offset, part.stored_size, buffer);
+  require(checksum(stored) == part.checksum, "a part has a wrong checksum");
+  return stored;
+}
+
+std::string bundle_reader::unpack(const part_record& part) const {
+  std::string buffer;
+  const std::string_view stored = stored_bytes(part, buffer);
+  if ((part.flags & part_record::compressed) != 0) return decompress_zstd(stored, part.size);
+  if (buffer.empty()) buffer = stored;
+  return buffer;
+}
+
+}  // namespace cudacompat::format

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cudacompat/image.hpp>
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "format/base/bytes.hpp"
+#include "format/bundle/layout.hpp"
+
+namespace cudacompat::format {
+
+/// Gives a range of a bundle, either in place or read into `buffer`.
+using byte_source =
+    std::function<std::string_view(std::uint64_t offset, std::uint64_t size, std::string& buffer)>;
+
+/// `bytes` must outlive the source.
+byte_source bytes_in_memory(std::string_view bytes);
+
+bool is_bundle(std::string_view bytes);
+
+/// Checks a bundle's index when it is made, and a part when that is asked for. Safe to share.
+class bundle_reader {
+ public:
+  bundle_reader(byte_source source, std::uint64_t size);
+  explicit bundle_reader(std::string_view bytes)
+      : bundle_reader(bytes_in_memory(bytes), bytes.size()) {}
+  bundle_reader(const bundle_reader&) = delete;
+  bundle_reader& operator=(const bundle_reader&) = delete;
+
+  const bundle_header& header() const { return header_; }
+  std::string_view label() const { return text(tables_.label); }
+  std::string_view text(string_id id) const { return string_at(strings_, id); }
+
+  std::uint32_t kernel_count() const { return tables_.kernels.count; }
+  std::uint32_t variant_count() const { return tables_.variants.count; }
+  std::uint32_t part_count() const { return tables_.parts.count; }
+
+  kernel_record kernel(std::uint32_t index) const;
+  variant_record variant(std::uint32_t index) const;
+  entry_record entry(std::uint32_t variant, std::uint32_t kernel) const;
+  part_record part(std::uint32_t index) const;
+  std::vector<variable_record> variables(const part_record& part) const;
+
+  image describe(std::uint32_t variant) const;
+
+  /// Nothing if no kernel has this name. Fails if several do.
+  std::optional<std::uint32_t> find_kernel(std::string_view name) const;
+  [[noreturn]] void no_such_kernel(std::string_view name) const;
+
+  /// A part as it is stored, in place or in `buffer`.
+  std::string_view stored_bytes(const part_record& part, std::string& buffer) const;
+  std::string unpack(const part_record& part) const;
+
+ private:
+  template <class Record>
+  Record record(table_ref table, std::uint64_t index) const;
+
+  byte_source source_;
+  bundle_header header_;
+  std::string index_buffer_;
+  std::string_view index_;
+  index_header tables_;
+  std::string_view strings_;
+};
+
+template <class Version>
+constexpr Version version_from(version_record stored) {
+  return {stored.major, stored.minor};
+}
+
+}  // namespace cudacompat::format

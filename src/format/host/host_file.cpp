@@ -1,0 +1,158 @@
+#include "format/host/host_file.hpp"
+
+#include "common/checksum.hpp"
+#include "format/bundle/reader.hpp"
+#include "format/host/pe.hpp"
+#include "format/image/cubin.hpp"
+#include "format/image/elf.hpp"
+#include "format/names/names.hpp"
+#include "format/ptx/reader.hpp"
+
+namespace cudacompat::format {
+namespace {
+
+constexpr std::string_view archive_magic = "!<arch>\n";
+
+void add_section(file_contents& file, std::string_view member, std::string_view name,
+                 std::string_view bytes) {
+  const bool is_relocatable = name == "__nv_relfatbin" || name == "__nv_rel";
+  if (is_relocatable || name == ".nv_fatbin" || name == ".nv_fatb") {
+    for (fatbin& each : read_fatbins(bytes))
+      file.groups.push_back({member, std::move(each), is_relocatable});
+  } else if (starts_with(name, ".rodata") || starts_with(name, ".rdata")) {
+    file.read_only_data.push_back(bytes);
+  }
+}
+
+void add_import(file_contents& file, std::string_view symbol) {
+  if (starts_with(symbol, "cu")) file.imports.push_back(symbol);
+}
+
+void add_elf(file_contents& file, std::string_view member, std::string_view bytes, depth wanted) {
+  constexpr std::uint64_t needed_library = 1;
+  constexpr std::uint16_t object_file = 1;
+  constexpr int weak = 2;
+  const elf_file elf(bytes);
+  for (const elf_section& section : elf.sections()) {
+    const std::string_view contents = elf.bytes_in(section);
+    add_section(file, member, elf.name_of(section), contents);
+    for (std::size_t at = 0; section.type == section.dynamic && at + 16 <= contents.size();
+         at += 16) {
+      if (read_at<std::uint64_t>(contents, at) != needed_library) continue;
+      file.libraries.push_back(string_at(elf.bytes_in(elf.section(section.link)),
+                                         read_at<std::uint64_t>(contents, at + 8)));
+    }
+  }
+  if (wanted == depth::code_only) return;
+  const bool is_object = elf.header().type == object_file;
+  for (const auto& symbol :
+       elf.symbols(is_object ? elf_section::symbols : elf_section::dynamic_symbols)) {
+    if (symbol.section == 0 && symbol.info >> 4 != weak) add_import(file, symbol.text);
+  }
+}
+
+void add_pe(file_contents& file, std::string_view member, std::string_view bytes) {
+  const pe_file pe(bytes);
+  for (const pe_file::section& section : pe.sections())
+    add_section(file, member, section.name, section.bytes);
+  for (const pe_file::import& library : pe.imports()) {
+    file.libraries.push_back(library.library);
+    for (const std::string_view symbol : library.symbols) add_import(file, symbol);
+  }
+}
+
+void add_archive(file_contents& file, std::string_view bytes) {
+  constexpr std::size_t header_size = 60;
+  std::string_view long_names;
+  for (std::uint64_t at = archive_magic.size(); at < bytes.size();) {
+    const std::string_view header = slice(bytes, at, header_size);
+    std::uint64_t size = 0;
+    for (const char digit : trim(header.substr(48, 10))) {
+      require(is_digit(digit), "an archive member has no size");
+      size = size * 10 + static_cast<std::uint64_t>(digit - '0');
+    }
+    const std::string_view member = slice(bytes, at + header_size, size);
+    at += header_size + round_up(size, 2);
+
+    std::string_view name = trim(header.substr(0, 16));
+    if (name == "//") long_names = member;
+    if (name == "/" || name == "//" || name == "/SYM64/") continue;
+    if (starts_with(name, "/")) {
+      name.remove_prefix(1);
+      name = long_names.substr(
+          std::min(static_cast<std::size_t>(take_number(name)), long_names.size()));
+    }
+    name = name.substr(0, name.find_first_of(std::string_view("/\n\0", 3)));
+    if (starts_with(member, elf_magic)) add_elf(file, name, member, depth::with_imports);
+    if (is_pe(member)) add_pe(file, name, member);
+  }
+}
+
+}  // namespace
+
+bool is_known_file(std::string_view bytes) {
+  return starts_with(bytes, elf_magic) || starts_with(bytes, archive_magic) || is_pe(bytes) ||
+         is_fatbin(bytes) || is_bundle(bytes) || is_ptx(bytes);
+}
+
+file_contents read_contents(std::string_view bytes, depth wanted) {
+  file_contents file;
+  const auto add_bare = [&](const image& code) {
+    file.groups.push_back({{}, {{}, {{code, {}, bytes, bytes.size()}}}});
+  };
+  if (is_bundle(bytes)) {
+    file.read_only_data.push_back(bytes.substr(0, bundle_reader(bytes).header().total_size));
+  } else if (is_cubin(bytes)) {
+    add_bare(describe_cubin(bytes));
+  } else if (is_fatbin(bytes)) {
+    add_section(file, {}, ".nv_fatbin", bytes);
+  } else if (is_ptx(bytes)) {
+    add_bare(describe_ptx(bytes));
+  } else {
+    if (starts_with(bytes, elf_magic)) {
+      add_elf(file, {}, bytes, wanted);
+    } else if (starts_with(bytes, archive_magic)) {
+      add_archive(file, bytes);
+    } else if (is_pe(bytes)) {
+      add_pe(file, {}, bytes);
+    } else {
+      fail(errc::invalid_image,
+           bytes.empty()
+               ? "it is empty."
+               : "it is not a program, library, object, archive, fatbin, cubin, PTX or bundle.");
+    }
+  }
+  return file;
+}
+
+std::vector<std::string> kernel_names(code_kind kind, std::string_view bytes) {
+  const symbol_table symbols =
+      kind == code_kind::ptx ? read_ptx_symbols(clean_ptx(bytes)) : read_cubin_symbols(bytes);
+  std::vector<std::string> names;
+  names.reserve(symbols.kernels.size());
+  for (const kernel_symbol& kernel : symbols.kernels) names.push_back(readable_name(kernel.symbol));
+  return names;
+}
+
+std::vector<std::string_view> bundles_in(const file_contents& file) {
+  std::vector<std::string_view> found;
+  for (const std::string_view data : file.read_only_data) {
+    for (std::size_t at = data.find(bundle_magic); at != std::string_view::npos;
+         at = data.find(bundle_magic, at + 1)) {
+      // The library's own copy of the magic is followed by no index that has its checksum.
+      const std::string_view rest = data.substr(at);
+      if (rest.size() < sizeof(bundle_header)) break;
+      const auto header = read_at<bundle_header>(rest, 0);
+      if (header.format > 0xFFFF || header.total_size > rest.size() ||
+          header.total_size < sizeof header + header.index_size ||
+          checksum(rest.substr(sizeof header, header.index_size)) != header.index_checksum) {
+        continue;
+      }
+      found.push_back(rest.substr(0, header.total_size));
+      at += header.total_size - 1;
+    }
+  }
+  return found;
+}
+
+}  // namespace cudacompat::format

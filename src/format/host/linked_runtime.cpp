@@ -1,0 +1,84 @@
+#include "format/host/linked_runtime.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "common/text.hpp"
+
+namespace cudacompat::format {
+namespace {
+
+/// The number in the name of each of these follows the toolkit's major, less an offset.
+struct library_family {
+  std::string_view prefix;
+  int behind_toolkit;
+};
+
+constexpr library_family library_families[] = {{"cudart", 0},   {"cublas", 0},   {"npp", 0},
+                                               {"nvjpeg", 0},   {"cupti", 0},    {"cufft", 1},
+                                               {"cusparse", 0}, {"cusolver", 0}, {"curand", 0}};
+
+/// A string that the static runtime has from this version on. Each is in two pieces here, since an
+/// app that links this file would otherwise be taken for the runtime.
+struct runtime_mark {
+  cuda_version since;
+  const char* start;
+  const char* rest;
+};
+
+constexpr runtime_mark any_runtime = {{}, "cudaError", "InsufficientDriver"};
+constexpr runtime_mark runtime_marks[] = {{{13, 0}, "cu", "MemDiscardBatchAsync"},
+                                          {{12, 0}, "cudaError", "CdpNotSupported"},
+                                          {{11, 0}, "cu", "CtxResetPersistingL2Cache"},
+                                          {{10, 2}, "cudaError", "GraphExecUpdateFailure"},
+                                          {{10, 1}, "cudaError", "CompatNotSupportedOnDevice"},
+                                          {{10, 0}, "cudaError", "StreamCaptureUnsupported"},
+                                          {{9, 0}, "cudaError", "CooperativeLaunchTooLarge"},
+                                          {{8, 0}, "cudaError", "NvlinkUncorrectable"}};
+
+bool has_mark(const file_contents& file, const runtime_mark& mark) {
+  const std::string text = cat(mark.start, mark.rest, '\0');
+  const std::boyer_moore_horspool_searcher searcher(text.begin(), text.end());
+  return std::any_of(file.read_only_data.begin(), file.read_only_data.end(),
+                     [&](std::string_view data) {
+                       return std::search(data.begin(), data.end(), searcher) != data.end();
+                     });
+}
+
+/// From "libcublas.so.12", "libcudart.so.10.2", "cublas64_12.dll" or "cudart64_102.dll".
+cuda_version number_in(std::string_view name) {
+  const auto number = version_after<cuda_version>(name, contains(name, ".so.") ? ".so." : "64_");
+  return number.major >= 70 ? cuda_version{number.major / 10, number.major % 10} : number;
+}
+
+std::string_view without_lib(std::string_view name) {
+  return name.substr(starts_with(name, "lib") ? 3 : 0);
+}
+
+}  // namespace
+
+cuda_version toolkit_of_library(std::string_view name) {
+  const cuda_version number = number_in(name);
+  for (const library_family& family : library_families) {
+    if (!starts_with(without_lib(name), family.prefix) || contains(name, "cusparseLt")) continue;
+    if (family.prefix == "cusolver" && number.major >= 12) return {number.major + 1, 0};
+    return number.major >= 11 ? cuda_version{number.major + family.behind_toolkit, 0} : number;
+  }
+  return starts_with(without_lib(name), "cudnn") && number.major >= 9 ? cuda_version{11, 0}
+                                                                      : cuda_version{};
+}
+
+bool is_runtime_library(std::string_view name) { return starts_with(without_lib(name), "cudart"); }
+
+cuda_version linked_runtime(const file_contents& file) {
+  for (const std::string_view library : file.libraries) {
+    if (is_runtime_library(library)) return toolkit_of_library(library);
+  }
+  if (!has_mark(file, any_runtime)) return {};
+  for (const runtime_mark& mark : runtime_marks) {
+    if (has_mark(file, mark)) return mark.since;
+  }
+  return {};
+}
+
+}  // namespace cudacompat::format

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cudacompat/image.hpp>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "format/image/symbols.hpp"
+
+namespace cudacompat::format {
+
+/// One statement at the top level of a PTX module.
+struct ptx_statement {
+  enum kind_type : unsigned char {
+    header,     ///< .version, .target, .address_size, or a module-wide .pragma.
+    line_info,  ///< .file, or a debug section.
+    kernel,
+    function,
+    constant,
+    variable,  ///< In global memory, or a texture or surface reference.
+    shared,
+    unknown,
+  };
+
+  kind_type kind = unknown;
+  std::string_view text;  ///< Points into the module, as `name` does.
+  std::string_view name = {};
+  bool defines = true;     ///< False for a prototype, or for what is declared `.extern`.
+  std::uint64_t size = 0;  ///< Of a variable.
+};
+
+bool is_ptx(std::string_view bytes);
+
+/// Plain ASCII with Unix line ends, which every JIT reads; cut at the first zero byte.
+std::string clean_ptx(std::string_view bytes);
+
+/// The ISA and the target, and the toolkit if the opening comment names it.
+image describe_ptx(std::string_view text);
+
+std::vector<ptx_statement> read_ptx_statements(std::string_view text);
+
+/// Adds the statement to `table` if it defines a kernel or a user's variable.
+void add_symbol(const ptx_statement& statement, symbol_table& table);
+
+symbol_table read_ptx_symbols(std::string_view text);
+
+}  // namespace cudacompat::format

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cudacompat/report.hpp>
+#include <cudacompat/rules.hpp>
+#include <optional>
+#include <set>
+
+#include "format/host/host_file.hpp"
+
+namespace cudacompat::load {
+
+/// One fatbin of a host file. It is unpacked only as far as a question needs.
+class linked_fatbin {
+ public:
+  explicit linked_fatbin(const format::code_group& group);
+
+  /// Its entries, with the toolkit that made its cubins.
+  const std::vector<image>& images() const;
+
+  /// Readable names.
+  const std::set<std::string>& kernels() const;
+
+  const format::code_group* group;
+
+ private:
+  mutable std::optional<std::vector<image>> images_;
+  mutable std::optional<std::set<std::string>> kernels_;
+};
+
+struct fatbin_finding {
+  const linked_fatbin* fatbin;
+  rules::driver_choice choice;
+
+  /// The entries as `select` would list them, with the driver's pick first.
+  std::vector<candidate> candidates(const machine& host) const;
+};
+
+/// The driver's choice in each fatbin of one file, the worst first. Left out are those that would
+/// fail but hold no kernel, or that are plainly meant for other GPUs, with a sibling for this one.
+std::vector<fatbin_finding> judge_fatbins(const std::vector<linked_fatbin>& fatbins,
+                                          const machine& host,
+                                          rules::fatbin_mode mode = rules::fatbin_mode::usual);
+
+/// Those that the driver may be asked to load.
+std::vector<linked_fatbin> loadable_fatbins(const format::file_contents& file);
+
+}  // namespace cudacompat::load

@@ -1,0 +1,135 @@
+#include <algorithm>
+#include <cudacompat/preflight.hpp>
+#include <list>
+
+#include "common/stopwatch.hpp"
+#include "format/host/linked_runtime.hpp"
+#include "preflight/linked_code.hpp"
+#include "report/diagnosis.hpp"
+#include "select/log.hpp"
+#include "select/probe.hpp"
+#include "system/file.hpp"
+#include "system/shared_library.hpp"
+
+namespace cudacompat {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// NVIDIA's libraries look after their own kernels, and the system's have none.
+bool is_not_the_apps(const std::string& name) {
+  constexpr std::string_view prefixes[] = {
+      "libcuda.", "libnvidia",  "libnvrtc", "libnvJit", "libnccl",    "libcudnn",
+      "nvcuda",   "nvrtc",      "libc.",    "libm.",    "libstdc++.", "libgcc_s.",
+      "ld-linux", "linux-vdso", "libdl.",   "librt.",   "libpthread."};
+  return format::toolkit_of_library(name).known() ||
+         std::any_of(std::begin(prefixes), std::end(prefixes),
+                     [&](std::string_view each) { return starts_with(name, each); });
+}
+
+/// The GPU code of the program and of its libraries, as their files have it.
+class linked_program {
+ public:
+  explicit linked_program(rules::fatbin_mode mode) : mode_(mode) {
+    const std::vector<fs::path> paths = system::loaded_libraries();
+    for (const fs::path& path : paths) {
+      const bool is_program = &path == &paths.front();
+      if (!is_program && is_not_the_apps(path.filename().u8string())) continue;
+      // A library may have been deleted since it was loaded; the program can always be read.
+      if (!is_program && !system::is_present(path)) continue;
+      linked_file& file = files_.emplace_back(is_program ? system::executable_file() : path);
+      file.name = path.filename().u8string();
+      file.contents = with_subject(in_quotes(file.name), [&] {
+        return format::read_contents(file.file.map(), format::depth::code_only);
+      });
+
+      file.fatbins = load::loadable_fatbins(file.contents);
+      if (file.fatbins.empty() && !is_program) files_.pop_back();
+    }
+  }
+
+  struct linked_file {
+    explicit linked_file(const fs::path& path) : file(path, system::file::mode::read) {}
+
+    system::file file;
+    std::string name;
+    format::file_contents contents;
+    std::vector<load::linked_fatbin> fatbins;
+  };
+
+  /// The worst finding, and where it is; no file if the program has no kernel.
+  std::pair<const linked_file*, load::fatbin_finding> worst(const machine& host) const {
+    std::pair<const linked_file*, load::fatbin_finding> found{};
+    for (const linked_file& file : files_) {
+      const std::vector<load::fatbin_finding> findings =
+          load::judge_fatbins(file.fatbins, host, mode_);
+      if (!findings.empty() && (found.first == nullptr || findings.front().choice.verdict.runs >
+                                                              found.second.choice.verdict.runs)) {
+        found = {&file, findings.front()};
+      }
+    }
+    return found;
+  }
+
+  /// The oldest driver on which every linked runtime starts; not known if any driver that we know
+  /// does.
+  cuda_version runtime_floor(cuda_version driver) const {
+    cuda_version floor;
+    // Finding a static runtime means searching the program's data, which a current driver is
+    // spared.
+    if (driver.major >= newest_release.cuda.major) return floor;
+    for (const linked_file& file : files_)
+      floor = std::max(floor, format::linked_runtime(file.contents));
+    return rules::first_driver_for(floor);
+  }
+
+ private:
+  rules::fatbin_mode mode_;
+  std::list<linked_file> files_;
+};
+
+report check(const options& options) {
+  report log;
+  log.machine = load::probe_gpus(options);
+  const stopwatch checking;
+  const bool forces_jit = system::environment("CUDA_FORCE_PTX_JIT") == "1";
+  const linked_program program(forces_jit ? rules::fatbin_mode::ptx_only
+                                          : rules::fatbin_mode::usual);
+  const cuda_version runtime = program.runtime_floor(log.machine.driver);
+  const auto [file, finding] = program.worst(log.machine);
+  if (file != nullptr) {
+    log.bundle = file->name;
+    log.candidates = finding.candidates(log.machine);
+  }
+  log.milliseconds = checking.milliseconds();
+  const bool code_fails = file != nullptr && finding.choice.verdict.runs == answer::no;
+  if (!code_fails && log.machine.driver >= runtime) return log;
+
+  load::diagnosis found = load::no_code_runs(log.machine, [&](const machine& host) {
+    const auto other = program.worst(host);
+    return host.driver >= runtime &&
+           (other.first == nullptr || other.second.choice.verdict.runs == answer::yes);
+  });
+  if (code_fails) {
+    log.kernel = *finding.fatbin->kernels().begin();
+    if (forces_jit)
+      found = {"CUDA_FORCE_PTX_JIT=1 rules out the cubins, and no PTX fits", "unset it"};
+    if (finding.choice.verdict.why == reason::jit_disabled)
+      found = load::jit_is_disabled(log.machine.gpu);
+  }
+  const std::string victim = code_fails ? cat("kernel ", in_quotes(log.kernel))
+                                        : cat("its CUDA ", runtime.major, " runtime");
+  found.cause += cat(", so ", victim, " would fail");
+  throw failure{error(code_fails ? errc::no_compatible_code : errc::driver_too_old,
+                      found.sentence(), 0, log)};
+}
+
+}  // namespace
+
+result<report> preflight(const options& options) noexcept {
+  result<report> checked = guarded([&] { return check(options); });
+  if (!checked) load::log_failure(options, checked.error());
+  return checked;
+}
+
+}  // namespace cudacompat

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "module/module_state.hpp"
+#include "select/request.hpp"
+
+namespace cudacompat::load {
+
+/// Finds or makes the compiled source that one request needs.
+class source_route {
+ public:
+  source_route(module_state& in, const request& wanted, const progress* watcher)
+      : module_(in), wanted_(wanted), watcher_(watcher) {}
+
+  /// Appends a variant for each earlier result that has what is wanted. It opens no compiler.
+  void add_cached(std::vector<variant>& variants);
+
+  /// Compiles, unless the candidate is a cached one. Throws a `refusal`.
+  std::vector<code_location> locations_of(const candidate& candidate);
+
+  /// Gives up the results behind a candidate, so that they are made again.
+  void discard(const candidate& candidate);
+
+ private:
+  struct cached_result {
+    std::uint32_t source_variant;
+    std::vector<code_location> locations;
+  };
+
+  source_order order_for(std::uint32_t part) const;
+  std::vector<code_location> find(std::uint32_t source_variant);
+  code_location location_of(shared_reader result, std::uint32_t part) const;
+
+  module_state& module_;
+  const request& wanted_;
+  const progress* watcher_;
+  architecture gpu_;
+  std::map<std::size_t, cached_result> cached_;  ///< By position among the variants.
+};
+
+}  // namespace cudacompat::load

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cudacompat/candidate.hpp>
+
+#include "format/bundle/build.hpp"
+#include "format/bundle/source_package.hpp"
+#include "system/workers.hpp"
+
+namespace cudacompat::load {
+
+/// What to make of a source beyond what it was packed with.
+struct specialisation {
+  std::vector<std::string> definitions = {};
+  std::string late_kernel = {};  ///< A template kernel that was not built ahead.
+};
+
+/// Has the NVRTC of `candidate` make its code. PTX comes split, and restamped if `candidate` says
+/// so. Throws a `refusal` with the compiler's log.
+format::build compile_source(const format::source_package& source, const specialisation& extra,
+                             const candidate& candidate, const progress* watcher = nullptr);
+
+/// Fails unless `name` has only what a template-id can have, since it goes into source code.
+void check_instantiation(std::string_view name);
+
+}  // namespace cudacompat::load
