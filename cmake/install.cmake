@@ -13,6 +13,7 @@ install(FILES LICENSE TYPE DOC)
 
 file(RELATIVE_PATH pc_to_prefix /${CMAKE_INSTALL_LIBDIR}/pkgconfig /)
 list(TRANSFORM CMAKE_DL_LIBS PREPEND -l OUTPUT_VARIABLE pc_dl)
+set(pc_codecs "${CUDACOMPAT_ZSTD_LIBRARY} ${CUDACOMPAT_LZ4_LIBRARY}")
 configure_file(cmake/cudacompat.pc.in cudacompat.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/cudacompat.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 

@@ -12,10 +12,11 @@ function(cudacompat_find_header variable header package)
   endif()
 endfunction()
 
-# Set CUDACOMPAT_ZSTD_LIBRARY or CUDACOMPAT_LZ4_LIBRARY to link another copy, such as a static one.
+# An app must start on any machine, so it gets the static archive wherever there is one. Set
+# CUDACOMPAT_ZSTD_LIBRARY or CUDACOMPAT_LZ4_LIBRARY to link another copy.
 function(cudacompat_import_codec name)
   string(TOUPPER "CUDACOMPAT_${name}_LIBRARY" library)
-  find_library(${library} NAMES ${name} lib${name})
+  find_library(${library} NAMES lib${name}.a ${name}_static lib${name}_static ${name} lib${name})
   mark_as_advanced(${library})
   if(NOT ${library})
     set(cudacompat_missing ${cudacompat_missing} lib${name}-dev PARENT_SCOPE)

@@ -8,7 +8,7 @@ endif()
 file(GLOB library_sources CONFIGURE_DEPENDS
      common/*.cpp format/*/*.cpp system/*.cpp system/${platform}/*.cpp device/*.cpp source/*.cpp
      module/*.cpp report/*.cpp select/*.cpp preflight/*.cpp)
-list(FILTER library_sources EXCLUDE REGEX "/subprocess.cpp$")
+list(FILTER library_sources EXCLUDE REGEX "/(subprocess|output_file).cpp$")
 add_library(cudacompat STATIC ${library_sources})
 add_library(cudacompat::cudacompat ALIAS cudacompat)
 target_compile_features(cudacompat PUBLIC cxx_std_17)
@@ -26,7 +26,8 @@ endif()
 add_executable(cudacompat_program)
 add_executable(cudacompat::program ALIAS cudacompat_program)
 file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS cli/*.cpp)
-target_sources(cudacompat_program PRIVATE ${program_sources} system/${platform}/subprocess.cpp)
+target_sources(cudacompat_program PRIVATE ${program_sources}
+  system/${platform}/subprocess.cpp system/${platform}/output_file.cpp)
 target_link_libraries(cudacompat_program PRIVATE cudacompat cudacompat::zstd cudacompat::lz4)
 cudacompat_object_format(object_format)
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -85,6 +85,11 @@ target_compile_definitions(cli_tests PRIVATE TEST_SIMULATED_DRIVER="$<TARGET_FIL
 if(CUDACOMPAT_SANITIZE MATCHES "address")
   add_subdirectory(fuzz)
 elseif(NOT CUDACOMPAT_SANITIZE)
+  add_library(generator STATIC generated/generator.cpp)
+  target_link_libraries(generator PUBLIC test_support)
+  cudacompat_warnings(generator)
+  add_test_program(generated SOURCES generated/linking_test.cpp
+                   LIBRARIES test_main generator simulated_driver)
   add_subdirectory(gpu)
   add_subdirectory(packaging)
 endif()

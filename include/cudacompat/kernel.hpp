@@ -9,7 +9,7 @@ struct CUfunc_st;
 namespace cudacompat {
 namespace detail {
 
-result<void> launch(const code_ref& code, const launch_config& config, void** arguments) noexcept;
+result<void> launch(const handle& kernel, const launch_config& config, void** arguments) noexcept;
 
 }  // namespace detail
 
@@ -19,7 +19,8 @@ class kernel;
 /// A loaded kernel, for hosts that build their arguments at run time. Cheap to copy.
 ///
 /// It belongs to the context that it was selected in: in another, or after that one was reset, a
-/// launch is an error. A launch never loads, compiles or waits.
+/// launch is an error. A launch never loads, compiles or waits. A graph that captures a launch
+/// keeps the code loaded.
 template <>
 class kernel<void> : public detail::loaded_code {
  public:
@@ -28,9 +29,10 @@ class kernel<void> : public detail::loaded_code {
   /// `arguments` points at each argument in turn, as for `cuLaunchKernel`.
   CUDACOMPAT_LOCAL result<void> launch(const launch_config& config,
                                        void** arguments) const noexcept {
-    return detail::launch(loaded().code, config, arguments);
+    return detail::launch(loaded(), config, arguments);
   }
 
+  /// Valid while this kernel is, so keep that for as long as a graph node holds the handle.
   CUfunc_st* native_handle() const noexcept {
     return static_cast<CUfunc_st*>(loaded().code.function);
   }

@@ -17,15 +17,19 @@ namespace detail {
 struct settings;
 struct options_access;
 
-/// Tells callables apart: by type if they hold no state, by address if they are plain functions.
-/// 0 for all others, which cannot be compared.
+/// What can be compared of a callable: its address if it is a plain function, else its type.
+struct callable_kind {
+  std::uintptr_t identity;
+  bool has_state;  ///< Another of the same identity may then answer differently.
+};
+
 template <class Callable>
-std::uintptr_t identity_of(const Callable& callable) {
+callable_kind kind_of(const Callable& callable) {
   static char of_this_type = 0;
   if constexpr (std::is_pointer_v<Callable>) {
-    return reinterpret_cast<std::uintptr_t>(callable);
+    return {reinterpret_cast<std::uintptr_t>(callable), false};
   } else {
-    return std::is_empty_v<Callable> ? reinterpret_cast<std::uintptr_t>(&of_this_type) : 0;
+    return {reinterpret_cast<std::uintptr_t>(&of_this_type), !std::is_empty_v<Callable>};
   }
 }
 
@@ -33,8 +37,10 @@ std::uintptr_t identity_of(const Callable& callable) {
 
 /// How to select. Immutable: each method returns a changed copy.
 ///
-/// Equal options share a module. A veto or self-test that captures state is equal only to itself,
-/// so keep such options in a variable rather than building them for each call.
+/// Equal options share a module, and so its variables. Vetoes are equal if they have one type and
+/// rule out the same code built ahead, and self-tests if they have one type; so they may be made
+/// anew for each call, and each is obeyed. Options kept in a variable select faster. An empty
+/// callback is ignored.
 class options {
  public:
   /// The device whose primary context to use if the thread has none. Default: 0.
@@ -57,16 +63,16 @@ class options {
   /// `bool(const candidate&)`: true rules the candidate out. It sees cached results too.
   template <class Predicate>
   [[nodiscard]] options veto(Predicate forbids) const {
-    const std::uintptr_t identity = detail::identity_of(forbids);
-    return with_veto(std::move(forbids), identity);
+    const detail::callable_kind kind = detail::kind_of(forbids);
+    return with_veto(std::move(forbids), kind);
   }
 
   /// `bool(const module&)`: false moves on to the next candidate. The module is a private trial of
   /// the candidate, so nothing that the test writes to its variables is left behind.
   template <class Test>
   [[nodiscard]] options self_test(Test passes) const {
-    const std::uintptr_t identity = detail::identity_of(passes);
-    return with_self_test(std::move(passes), identity);
+    const detail::callable_kind kind = detail::kind_of(passes);
+    return with_self_test(std::move(passes), kind);
   }
 
   /// `void(std::string_view)`: gets a line for each fallback, for the outcome, and before each
@@ -77,9 +83,9 @@ class options {
   friend struct detail::options_access;
 
   options with_veto(detail::callback<bool, const candidate&> forbids,
-                    std::uintptr_t identity) const;
+                    detail::callable_kind kind) const;
   options with_self_test(detail::callback<bool, const cudacompat::module&> passes,
-                         std::uintptr_t identity) const;
+                         detail::callable_kind kind) const;
 
   std::uint64_t key_ = 0;
   int device_ = -1;

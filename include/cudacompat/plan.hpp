@@ -52,6 +52,48 @@ inline auto rank(const candidate& candidate, const preferences& preferences) {
                          -code.isa.minor);
 }
 
+/// Appends each way to run `variants[index]`, with its verdict.
+inline void add_candidates(std::vector<candidate>& out, const std::vector<variant>& variants,
+                           std::size_t index, const machine& host, const preferences& preferences) {
+  const variant& from = variants[index];
+  candidate made;
+  made.route = from.code.kind == code_kind::cubin ? route::cubin : route::ptx;
+  if (from.code.kind == code_kind::source || from.cached) made.route = route::source;
+  made.code = from.code;
+  made.driver = host.driver;
+  made.variant = index;
+  made.serves_all = from.has_all;
+  made.cached = from.cached;
+
+  const std::size_t first = out.size();
+  if (from.code.kind == code_kind::source && preferences.allow_source) {
+    add_source_candidates(out, made, host, preferences.pinned,
+                          special_target(variants, host.gpu.sm));
+  } else {
+    out.push_back(std::move(made));
+  }
+  for (std::size_t added = first; added < out.size(); ++added) {
+    candidate& each = out[added];
+    if (each.code.kind != code_kind::source) judge(each, from, host, preferences.pinned);
+    const auto unless = [&](bool holds, reason why) {
+      if (!holds) each.verdict = both(each.verdict, verdict::no(why));
+    };
+    unless(from.has_wanted, reason::lacks_kernel);
+    unless(from.definitions_match, reason::other_definitions);
+    unless(preferences.allows(each.route), reason::route_forbidden);
+  }
+}
+
+/// An insertion sort: there are few, and std::stable_sort would add 40 KB to every app.
+inline void sort_by_rank(std::vector<candidate>& candidates, const preferences& preferences) {
+  const auto is_better = [&](const candidate& a, const candidate& b) {
+    return rank(a, preferences) < rank(b, preferences);
+  };
+  for (auto next = candidates.begin(); next != candidates.end(); ++next) {
+    std::rotate(std::upper_bound(candidates.begin(), next, *next, is_better), next, next + 1);
+  }
+}
+
 }  // namespace detail
 
 /// Ranks every way to run these variants on `host`: first the sure ones, then the uncertain, then
@@ -61,41 +103,9 @@ inline std::vector<candidate> plan(const std::vector<variant>& variants, const m
   std::vector<candidate> candidates;
   candidates.reserve(variants.size());
   for (std::size_t index = 0; index < variants.size(); ++index) {
-    const variant& from = variants[index];
-    candidate candidate;
-    candidate.route = from.code.kind == code_kind::cubin ? route::cubin : route::ptx;
-    if (from.code.kind == code_kind::source || from.cached) candidate.route = route::source;
-    candidate.code = from.code;
-    candidate.driver = host.driver;
-    candidate.variant = index;
-    candidate.serves_all = from.has_all;
-    candidate.cached = from.cached;
-
-    const std::size_t first = candidates.size();
-    if (from.code.kind == code_kind::source && preferences.allow_source) {
-      detail::add_source_candidates(candidates, candidate, host, preferences.pinned,
-                                    detail::special_target(variants, host.gpu.sm));
-    } else {
-      candidates.push_back(std::move(candidate));
-    }
-    for (std::size_t added = first; added < candidates.size(); ++added) {
-      auto& each = candidates[added];
-      if (each.code.kind != code_kind::source) detail::judge(each, from, host, preferences.pinned);
-      const auto unless = [&](bool holds, reason why) {
-        if (!holds) each.verdict = both(each.verdict, verdict::no(why));
-      };
-      unless(from.has_wanted, reason::lacks_kernel);
-      unless(from.definitions_match, reason::other_definitions);
-      unless(preferences.allows(each.route), reason::route_forbidden);
-    }
+    detail::add_candidates(candidates, variants, index, host, preferences);
   }
-  // An insertion sort: there are few, and std::stable_sort would add 40 KB to every app.
-  const auto is_better = [&](const candidate& a, const candidate& b) {
-    return detail::rank(a, preferences) < detail::rank(b, preferences);
-  };
-  for (auto next = candidates.begin(); next != candidates.end(); ++next) {
-    std::rotate(std::upper_bound(candidates.begin(), next, *next, is_better), next, next + 1);
-  }
+  detail::sort_by_rank(candidates, preferences);
   return candidates;
 }
 

@@ -11,7 +11,7 @@ result<handle> select_module(const bundle& code, const options& options) noexcep
 result<handle> select_kernel(const bundle& code, std::string_view name, const signature& claimed,
                              const options& options) noexcept;
 
-inline std::uint64_t module_key_of(const bundle& code, const options& options) noexcept {
+inline std::uint64_t slot_key_of(const bundle& code, const options& options) noexcept {
   return bundle_access::id(code) ^ options_access::key(options);
 }
 
@@ -24,27 +24,29 @@ inline std::uint64_t module_key_of(const bundle& code, const options& options) n
 CUDACOMPAT_LOCAL inline result<module> select(const bundle& code,
                                               const options& options = {}) noexcept {
   const detail::code_ref* hit =
-      detail::find_slot(detail::module_key_of(code, options), {}, detail::whole_module);
+      detail::find_slot(detail::slot_key_of(code, options), {}, detail::whole_module);
   if (hit != nullptr && detail::options_access::allows_device(options, hit->device)) {
-    return cudacompat::module({*hit, detail::bundle_access::storage(code)});
+    return cudacompat::module({*hit, detail::bundle_access::storage(code)}, options);
   }
-  return detail::wrap<module>(detail::select_module(code, options));
+  return detail::wrap<module>(detail::select_module(code, options), options);
 }
 
 /// Loads only what one kernel needs, and checks its parameters against `F`, if that is given.
 ///
-/// `name` is plain ("blur"), C++ ("ns::scale<float>", "add(int*)") or mangled.
+/// `name` is plain ("blur"), C++ ("ns::scale<half>", "add(int*)") or mangled, and may start with
+/// its source ("audio.cu:clear"). Among overloads, `F` decides. It fails with
+/// `errc::kernel_not_found`, `errc::ambiguous_name` or `errc::signature_mismatch`, or as the whole
+/// module would.
 template <class F = void>
 CUDACOMPAT_LOCAL inline result<kernel<F>> select(const bundle& code, std::string_view name,
                                                  const options& options = {}) noexcept {
-  constexpr std::uint64_t claimed = detail::signature_of<F>::get().hash;
+  constexpr detail::signature claimed = detail::signature_of<F>::get();
   const detail::code_ref* hit =
-      detail::find_slot(detail::module_key_of(code, options), name, claimed);
+      detail::find_slot(detail::slot_key_of(code, options), name, claimed.hash);
   if (hit != nullptr && detail::options_access::allows_device(options, hit->device)) {
     return kernel<F>({*hit, detail::bundle_access::storage(code)});
   }
-  return detail::wrap<kernel<F>>(
-      detail::select_kernel(code, name, detail::signature_of<F>::get(), options));
+  return detail::wrap<kernel<F>>(detail::select_kernel(code, name, claimed, options));
 }
 
 }  // namespace cudacompat

@@ -49,6 +49,8 @@ void add_pack(CLI::App& app, action& chosen, const std::vector<std::string>& nvc
   add_repeated(command, "--instantiate", to->instantiations,
                "A template kernel to build: \"k<3, float>\"");
   command->add_flag("--embed-source", to->embed_source, "Ship the source too, for NVRTC");
+  add_repeated(command, "--run-time-definition", to->run_time_definitions,
+               "NAME[=VALUE] that the app may define; what it includes is shipped too");
   add_repeated(command, "-I", to->include_directories, "An include folder");
   add_repeated(command, "-D", to->definitions, "A definition");
   command->add_option("-j,--jobs", to->jobs, "At most this many compiles at once");

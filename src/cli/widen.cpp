@@ -12,6 +12,7 @@
 #include "format/ptx/reader.hpp"
 #include "preflight/linked_code.hpp"
 #include "report/json.hpp"
+#include "system/output_file.hpp"
 
 namespace cudacompat::cli {
 namespace {
@@ -165,11 +166,8 @@ int widen(const widen_arguments& arguments) {
   });
 
   const std::string bytes = rewritten(input.bytes, changes);
-  const fs::path output = system::real_path(fs::u8path(arguments.output));
-  const fs::perms permissions = fs::status(input.path).permissions() | fs::perms::owner_write;
-  input.file.reset();  // Windows does not replace a file that is mapped.
-  system::replace_file(output, bytes);
-  fs::permissions(output, permissions);
+  input.file.reset();  // Windows does not write a file that is mapped.
+  system::write_output(fs::u8path(arguments.output), bytes, input.path);
   report_changes(arguments, changes, floors);
   return exit_status::yes;
 }

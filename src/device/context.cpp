@@ -80,10 +80,31 @@ bool revive_primary(const driver& cuda, void* handle) {
   return primary == handle;
 }
 
+/// The primary context that the current one is a green share of; else null.
+void* primary_beneath(const driver& cuda) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): unlike the legacy stream, it disturbs no capture.
+  auto* const per_thread_stream = reinterpret_cast<CUstream_st*>(std::uintptr_t{2});
+  void* green = nullptr;
+  void* primary = nullptr;
+  int device = 0;
+  if (cuda.stream_green_context(per_thread_stream, &green) != status::success || green == nullptr)
+    return nullptr;
+  cuda.check(cuda.context_device(&device), "identify the context");
+  cuda.check(cuda.primary_retain(&primary, device), "identify the context");
+  release_primary(cuda, device);
+  return primary;
+}
+
+/// `handle` is current.
 std::shared_ptr<const context> meet(const driver& cuda, void* handle) {
   auto& known = immortal<known_contexts>();
-  const std::lock_guard lock(known.mutex);
+  std::unique_lock lock(known.mutex);
   if (auto found = known.by_handle(handle)) return found;
+  if (void* primary = primary_beneath(cuda)) {
+    lock.unlock();
+    const load::context_scope scope(cuda, primary);
+    return meet(cuda, primary);
+  }
 
   std::shared_ptr<const context> made;
   try {
@@ -181,10 +202,19 @@ void context::make_current(std::uint64_t id) {
   }
   if (handle == nullptr && wanted->is_primary_) {
     cuda.check(cuda.context_set(wanted->handle), "make the context current");
-  } else if (handle != wanted->handle) {
+  } else if (handle != wanted->handle && primary_beneath(cuda) != wanted->handle) {
     fail(errc::wrong_context, "This code was selected in a context on device ", wanted->gpu.ordinal,
          " that is not this thread's current one; make it current, or select again in this one.");
   }
+}
+
+void context::require_managed(std::uint64_t id) {
+  auto& known = immortal<known_contexts>();
+  const std::lock_guard lock(known.mutex);
+  if (known.find_alive([&](const context& each) { return each.id == id; })) return;
+  fail(errc::context_lost,
+       "The context that held this module's __managed__ variables has been reset or destroyed; "
+       "reset this one too, or update the NVIDIA driver to 525 or later.");
 }
 
 void context::forget_all() noexcept {
@@ -193,12 +223,16 @@ void context::forget_all() noexcept {
 }
 
 context_scope::context_scope(const driver& cuda, void* handle) : cuda_(cuda) {
+  void* current = nullptr;
+  cuda.check(cuda.context_current(&current), "find the current context");
+  if (current == handle) return;
   cuda.check(cuda.context_push(handle), "make the context current");
+  is_pushed_ = true;
 }
 
 context_scope::~context_scope() {
   void* popped = nullptr;
-  cuda_.context_pop(&popped);
+  if (is_pushed_) cuda_.context_pop(&popped);
 }
 
 void activate_primary(const driver& cuda, int device) {

@@ -19,6 +19,7 @@ class context {
  public:
   /// The calling thread's. With none, the primary context of `device` (0 if that is negative)
   /// becomes current. A primary context that was reset is started again, as the runtime would.
+  /// A green context is a share of its device's primary one, and has that one's code and memory.
   static std::shared_ptr<const context> current(int device = -1);
 
   /// Fails unless the context of this id is, or can be made, the calling thread's current one.
@@ -26,6 +27,12 @@ class context {
     unsigned long long now = 0;
     const auto ask = detail::query_context_id.load(std::memory_order_acquire);
     if (ask(nullptr, &now) != system::status::success || now != id) make_current(id);
+  }
+
+  /// Likewise for the context of this code, and fails if its `__managed__` variables are gone.
+  static void require_usable(const detail::code_ref& code) {
+    require_current(code.context);
+    if (code.managed_context != 0) require_managed(code.managed_context);
   }
 
   /// No other thread may be using the library.
@@ -61,6 +68,7 @@ class context {
 
  private:
   static void make_current(std::uint64_t id);
+  static void require_managed(std::uint64_t id);
   void place_marker();
 
   bool is_primary_ = false;
@@ -68,7 +76,7 @@ class context {
   unsigned long long marker_id_ = 0;
 };
 
-/// Makes a context current on this thread for a while.
+/// Makes a context current on this thread for a while, unless it is already.
 class context_scope {
  public:
   context_scope(const system::driver& cuda, void* handle);
@@ -78,6 +86,7 @@ class context_scope {
 
  private:
   const system::driver& cuda_;
+  bool is_pushed_ = false;
 };
 
 /// Lets this thread allocate and wait without breaking a stream capture that is under way.

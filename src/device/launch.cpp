@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/failure.hpp"
+#include "device/capture.hpp"
 #include "device/context.hpp"
 
 namespace cudacompat::detail {
@@ -95,12 +96,13 @@ int submit(const driver& cuda, const code_ref& code, const launch_config& config
 
 }  // namespace
 
-result<void> launch(const code_ref& code, const launch_config& config, void** arguments) noexcept {
+result<void> launch(const handle& kernel, const launch_config& config, void** arguments) noexcept {
   return guarded([&] {
     // The driver does not check a function's handle: one from a dead context would crash it.
-    load::context::require_current(code.context);
+    load::context::require_usable(kernel.code);
     const driver& cuda = driver::ready();
-    const int result = submit(cuda, code, config, arguments);
+    if (kernel.owner) load::hold_for_graph(cuda, config.stream.native_handle(), kernel.owner);
+    const int result = submit(cuda, kernel.code, config, arguments);
     if (result != status::success) launch_failed(cuda, result, config);
   });
 }

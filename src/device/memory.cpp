@@ -6,13 +6,7 @@
 #include "device/context.hpp"
 
 namespace cudacompat {
-namespace {
-
-system::device_address address_of(const void* pointer) {
-  return reinterpret_cast<std::uintptr_t>(pointer);
-}
-
-}  // namespace
+using system::address_of;
 
 result<std::shared_ptr<void>> detail::allocate(std::size_t count,
                                                std::size_t element_size) noexcept {
@@ -24,8 +18,7 @@ result<std::shared_ptr<void>> detail::allocate(std::size_t count,
                             ? system::status::out_of_memory
                             : context->cuda.allocate(&address, count * element_size),
                         "allocate memory");
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    return {reinterpret_cast<void*>(address), [context](void* memory) {
+    return {system::pointer_to(address), [context](void* memory) {
               context->clean_up([&] { context->cuda.free(address_of(memory)); });
             }};
   });

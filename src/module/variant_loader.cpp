@@ -1,14 +1,52 @@
 #include "module/variant_loader.hpp"
 
+#include <algorithm>
+
 #include "format/image/cubin.hpp"
+#include "format/image/fatbin.hpp"
 #include "format/names/names.hpp"
 #include "format/ptx/edit.hpp"
+#include "format/ptx/imports.hpp"
 
 namespace cudacompat::load {
+namespace {
 
-std::shared_ptr<const loaded_part> variant_loader::load(std::uint32_t part, std::string code) {
+std::vector<std::string_view> borrowed_symbols(const needed_part& needed) {
+  std::vector<std::string_view> symbols;
+  symbols.reserve(needed.borrowed.size());
+  for (const format::variable_record& each : needed.borrowed)
+    symbols.push_back(needed.loader->reader().text(each.symbol));
+  return symbols;
+}
+
+bool defines_managed(const needed_part& needed) {
+  const std::vector<format::variable_record> all = needed.variables();
+  return std::any_of(all.begin(), all.end(), [](const format::variable_record& each) {
+    return each.space == format::memory_space::managed && each.is_imported == 0;
+  });
+}
+
+/// More than the splitter puts into a part unless the kernels must stay together.
+bool has_much_to_compile(std::string_view ptx) {
+  constexpr std::size_t usual_bytes = 128 << 10;
+  return ptx.size() > usual_bytes && contains(text_after(ptx, ".entry"), ".entry");
+}
+
+}  // namespace
+
+std::vector<format::variable_record> needed_part::variables() const {
+  return loader->reader().variables(loader->reader().part(part));
+}
+
+std::string needed_part::code_key() const {
+  return cat(loader->unit_of(part), ' ', loader->reader().part(part).checksum, ' ',
+             loader->location.restamp_to, ' ', join(borrowed_symbols(*this), " "));
+}
+
+std::shared_ptr<const loaded_part> variant_loader::load(const needed_part& needed,
+                                                        std::optional<part_code> code) {
   std::unique_lock all(mutex_);
-  cell& own = cells_[part];
+  cell& own = cells_[{needed.part, join(borrowed_symbols(needed), " ")}];
   all.unlock();
 
   const std::lock_guard lock(own.mutex);
@@ -16,10 +54,11 @@ std::shared_ptr<const loaded_part> variant_loader::load(std::uint32_t part, std:
   std::shared_ptr<const loaded_part> loaded = own.loaded.lock();
   if (loaded) return loaded;
   try {
-    if (code.empty()) code = unpack(part);
-    format::part_record record = reader().part(part);
-    if (location.restamp_to.known()) record.flags = 0;
-    loaded = std::make_shared<const loaded_part>(context_, code.c_str(), is_ptx(), record);
+    if (!code) code = unpack(needed);
+    const system::driver& cuda = context_->cuda;
+    const bool is_shared = defines_managed(needed) && library::is_offered_by(cuda);
+    loaded = std::make_shared<const loaded_part>(
+        context_, *code, is_shared ? managed_.library_of(cuda, needed.code_key(), *code) : nullptr);
   } catch (const refusal& refused) {
     own.refused = refused;
     throw;
@@ -28,21 +67,62 @@ std::shared_ptr<const loaded_part> variant_loader::load(std::uint32_t part, std:
   return loaded;
 }
 
-std::string variant_loader::identity_of(const format::variable_record& variable) const {
-  return format::variable_identity(reader().text(variable.name), reader().text(variable.symbol));
-}
-
-std::string variant_loader::unpack(std::uint32_t part) const {
+part_code variant_loader::unpack(const needed_part& needed) const {
   try {
-    std::string code = reader().unpack(reader().part(part));
-    if (location.restamp_to.known()) code = format::restamp(code, location.restamp_to);
-    if (!is_ptx()) format::check_cubin_extents(code);
+    const format::part_record record = reader().part(needed.part);
+    part_code code{reader().unpack(record), is_ptx(), false, record};
+    if (!code.needs_jit) {
+      format::check_cubin_extents(code.bytes);
+      return code;
+    }
+    if (location.restamp_to.known()) {
+      code.bytes = format::restamp(code.bytes, location.restamp_to);
+      code.record.flags = 0;
+    }
+    if (!needed.borrowed.empty()) {
+      std::optional<std::string> ptx =
+          format::borrow_variables(code.bytes, borrowed_symbols(needed));
+      if (!ptx) throw second_copy_of(reader().text(needed.borrowed.front().name));
+      code.bytes = std::move(*ptx);
+    }
+    code.has_much_to_compile = has_much_to_compile(code.bytes);
+    const std::string_view options =
+        reader().text(reader().details_of_part(needed.part).ptxas_options);
+    if (!options.empty())
+      code.bytes = format::wrap_in_fatbin(code.bytes, format::describe_ptx(code.bytes), options);
     return code;
   } catch (const failure& cause) {
     // The bundle's own file may be readable again later; a cache entry is simply given up.
     if (cause.error.code() == errc::io_error && !location.unit) throw;
     throw refusal{cause.error.message(), 0, errc::invalid_image};
   }
+}
+
+variable_key variant_loader::key_of(std::uint32_t part,
+                                    const format::variable_record& variable) const {
+  return {unit_of(part),
+          format::variable_identity(reader().text(variable.name), reader().text(variable.symbol))};
+}
+
+auto variant_loader::definitions() -> const std::map<variable_key, definition>& {
+  const std::lock_guard lock(mutex_);
+  if (definitions_) return *definitions_;
+  std::map<variable_key, definition> found;
+  const format::variant_record variant = reader().variant(location.variant);
+  for (std::uint32_t part = variant.first_part; part - variant.first_part < variant.part_count;
+       ++part) {
+    for (const format::variable_record& each : reader().variables(reader().part(part))) {
+      if (each.is_imported == 0)
+        found.try_emplace(key_of(part, each), definition{each, {}})
+            .first->second.parts.push_back(part);
+    }
+  }
+  return definitions_.emplace(std::move(found));
+}
+
+refusal second_copy_of(std::string_view variable) {
+  return {cat("it would get a second copy of variable ", in_quotes(variable)), 0,
+          errc::duplicate_variable};
 }
 
 }  // namespace cudacompat::load

@@ -6,6 +6,7 @@
 #include "common/immortal.hpp"
 #include "common/text.hpp"
 #include "select/settings.hpp"
+#include "select/slots.hpp"
 #include "source/compiler_options.hpp"
 
 namespace cudacompat {
@@ -14,13 +15,9 @@ namespace {
 using detail::options_access;
 using detail::settings;
 
-/// 0 for the defaults. The device is not part of it, since the context already tells devices apart.
-std::uint64_t key_of(const settings& given) {
-  const auto identity = [](const settings& of) {
-    return cat(join(of.definitions, "\n"), '\0', join(of.nvrtc_paths, "\n"), '\0', of.is_private,
-               of.forbids_jit, of.prefers_source, of.veto_identity, ' ', of.self_test_identity);
-  };
-  return checksum(identity(given)) ^ checksum(identity({}));
+void note_callback(settings& to, detail::callable_kind kind) {
+  to.callback_kinds = detail::mix(to.callback_kinds, kind.identity);
+  if (kind.has_state || to.stateful) to.stateful = std::make_shared<detail::stateful_callbacks>();
 }
 
 template <class Change>
@@ -37,13 +34,23 @@ std::uint64_t detail::unique_identity() {
   return mix(reinterpret_cast<std::uintptr_t>(&count), ++count);
 }
 
+detail::stateful_callbacks::~stateful_callbacks() { load::forget_callbacks(identity); }
+
+std::uint64_t settings::key() const {
+  const auto identity = [](const settings& of) {
+    return cat(join(of.definitions, "\n"), '\0', join(of.nvrtc_paths, "\n"), '\0', of.is_private,
+               of.forbids_jit, of.prefers_source, of.callback_kinds);
+  };
+  return checksum(identity(*this)) ^ checksum(identity({}));
+}
+
 const settings& options_access::settings_of(const options& given) noexcept {
   return given.settings_ ? *given.settings_ : immortal<const settings>();
 }
 
 options options_access::with(const options& given, settings changed) {
   options made = given;
-  made.key_ = key_of(changed);
+  made.key_ = changed.key() ^ (changed.stateful ? changed.stateful->identity : 0);
   made.settings_ = std::make_shared<const settings>(std::move(changed));
   return made;
 }
@@ -57,7 +64,7 @@ options options::device(int ordinal) const {
 options options::define(std::string_view name, std::string_view value) const {
   return changed(*this, [&](settings& to) {
     to.definitions.push_back(cat(name, '=', value));
-    to.definitions = format::last_of_each(to.definitions);
+    to.definitions = load::last_of_each(to.definitions);
   });
 }
 
@@ -82,26 +89,26 @@ options options::log(detail::callback<void, std::string_view> sink) const {
 }
 
 options options::with_veto(detail::callback<bool, const candidate&> forbids,
-                           std::uintptr_t identity) const {
+                           detail::callable_kind kind) const {
+  if (!forbids) return *this;
   return changed(*this, [&](settings& to) {
     to.veto = [earlier = std::move(to.veto),
                added = std::move(forbids)](const candidate& candidate) {
       return (earlier && earlier(candidate)) || added(candidate);
     };
-    to.veto_identity =
-        detail::mix(to.veto_identity, identity != 0 ? identity : detail::unique_identity());
+    note_callback(to, kind);
   });
 }
 
 options options::with_self_test(detail::callback<bool, const cudacompat::module&> passes,
-                                std::uintptr_t identity) const {
+                                detail::callable_kind kind) const {
+  if (!passes) return *this;
   return changed(*this, [&](settings& to) {
     to.self_test = [earlier = std::move(to.self_test),
                     added = std::move(passes)](const cudacompat::module& trial) {
       return (!earlier || earlier(trial)) && added(trial);
     };
-    to.self_test_identity =
-        detail::mix(to.self_test_identity, identity != 0 ? identity : detail::unique_identity());
+    note_callback(to, kind);
   });
 }
 

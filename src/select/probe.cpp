@@ -1,10 +1,9 @@
 #include "select/probe.hpp"
 
-#include <cudacompat/plan.hpp>
 #include <cudacompat/probe.hpp>
 
 #include "device/context.hpp"
-#include "format/bundle/storage.hpp"
+#include "select/registry.hpp"
 #include "select/remedy.hpp"
 #include "system/driver_errors.hpp"
 #include "system/nvrtc_search.hpp"
@@ -49,13 +48,13 @@ machine load::probe_gpus(const options& options) {
 report load::plan_report(const format::bundle_reader& bundle,
                          std::optional<std::string_view> kernel, const machine& host,
                          const options& options) {
-  const request wanted(bundle, kernel, options_access::settings_of(options));
+  const request wanted(bundle, {kernel}, options_access::settings_of(options));
   report planned{host,
                  std::string(bundle.label()),
                  std::string(kernel.value_or("")),
-                 plan(wanted.variants(), host, wanted.preferences()),
+                 wanted.plan_on(host),
                  {}};
-  wanted.annotate(planned.candidates);
+
   if (best_answer(planned) == answer::no) planned.error = no_code_error(wanted, planned).message();
   return planned;
 }
@@ -80,8 +79,8 @@ result<report> plan(const bundle& code, std::string_view name, const machine& ho
 
 result<int> choose_device(const bundle& code, const options& options) noexcept {
   return guarded([&] {
-    const load::shared_reader bundle = load::reader_of(code);
-    const load::request wanted(*bundle, std::nullopt, options_access::settings_of(options));
+    const format::shared_reader bundle = load::reader_of(code);
+    const load::request wanted(*bundle, {}, options_access::settings_of(options));
     machine host = load::probe_gpus(options);
     const auto best_of_all = [&] {
       std::optional<report> best;

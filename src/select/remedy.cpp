@@ -11,8 +11,7 @@ namespace cudacompat::load {
 namespace {
 
 bool surely_runs(const request& wanted, const machine& host) {
-  std::vector<candidate> candidates = plan(wanted.variants(), host, wanted.preferences());
-  wanted.annotate(candidates);
+  const std::vector<candidate> candidates = wanted.plan_on(host);
   return !candidates.empty() && candidates.front().verdict.runs == answer::yes;
 }
 
@@ -42,7 +41,7 @@ std::string refusal_sentence(const refusal& refused, const machine& host) {
       return cat("The GPU code cannot be read: ", cause, "; install the program again.");
     case errc::duplicate_variable:
       return cat("The kernel cannot join the code that is already loaded, since ", cause,
-                 "; build it ahead with INSTANTIATE, or select it in a private instance.");
+                 "; build it ahead with INSTANTIATE, add PTX, or select it in a private instance.");
     case errc::kernel_not_found: return cat("The kernel is missing: ", cause, ".");
     default:
       if (refused.driver_status == system::status::jit_compiler_not_found) {

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include <cudacompat/plan.hpp>
+
+#include "format/bundle/lookup.hpp"
 #include "format/bundle/source_package.hpp"
 #include "format/names/names.hpp"
 #include "source/compiler.hpp"
@@ -36,24 +39,29 @@ format::part_record limiting_part(const request& wanted, std::uint32_t variant) 
 
 }  // namespace
 
-request::request(const format::bundle_reader& bundle, std::optional<std::string_view> name,
+request::request(const format::bundle_reader& bundle, const kernel_query& query,
                  const detail::settings& settings)
-    : bundle(bundle), name(name), settings(settings) {
-  for (const std::string& definition : settings.definitions) format::normal_definition(definition);
+    : bundle(bundle), name(query.name), claimed(query.claimed), settings(settings) {
+  for (const std::string& definition : settings.definitions) load::normal_definition(definition);
   std::optional<std::uint32_t> source;
   for (std::uint32_t i = 0; i < bundle.variant_count(); ++i) {
     if (bundle.describe(i).kind == code_kind::source) source = i;
   }
   has_source_ = source.has_value();
   if (!name) return;
-  kernel = bundle.find_kernel(*name);
+  kernel = format::find_kernel(bundle, *name, claimed);
   if (kernel) return;
 
   // Source can have kernels that the index does not list.
   const bool may_be_unlisted =
-      is_late() || bundle.kernel_count() == 0 || !settings.definitions.empty();
-  if (!source || !may_be_unlisted || source_parts(*source).empty()) bundle.no_such_kernel(*name);
-  if (is_late()) check_instantiation(*name);
+      !late_kernel().empty() || bundle.kernel_count() == 0 || !settings.definitions.empty();
+  if (!source || !may_be_unlisted || source_parts(*source).empty())
+    format::no_such_kernel(bundle, *name);
+  if (!late_kernel().empty()) check_instantiation(late_kernel());
+}
+
+std::string_view request::late_kernel() const {
+  return name && !kernel && contains(*name, "<") ? format::kernel_name(*name).kernel : "";
 }
 
 std::vector<variant> request::variants() const {
@@ -83,7 +91,7 @@ preferences request::preferences() const {
   preferences.allow_ptx = preferences.allow_source = !settings.forbids_jit;
   preferences.prefer_source = settings.prefers_source;
   preferences.split_source =
-      is_late() || bundle.kernel_count() == 0 || bundle.kernel_count() > few_kernels;
+      !late_kernel().empty() || bundle.kernel_count() == 0 || bundle.kernel_count() > few_kernels;
 
   const std::string forced = system::environment("CUDACOMPAT_FORCE");
   if (forced.empty()) return preferences;
@@ -106,10 +114,12 @@ std::vector<std::uint32_t> request::source_parts(std::uint32_t variant) const {
   std::vector<std::uint32_t> parts;
   for (std::uint32_t part = stored.first_part; part < stored.first_part + stored.part_count;
        ++part) {
+    if (name && !may_be_in_unit(bundle.part(part).unit)) continue;
     // With one source there is nothing to choose, and a cache hit need not unpack it.
     if (!name || stored.part_count == 1 ||
-        format::mentions(format::read_source_package(bundle.unpack(bundle.part(part))),
-                         format::base_name(format::readable_name(*name)))) {
+        format::mentions(
+            format::read_source_package(bundle.unpack(bundle.part(part))),
+            format::base_name(format::readable_name(format::kernel_name(*name).kernel)))) {
       parts.push_back(part);
     }
   }
@@ -125,23 +135,55 @@ std::string request::missing_from(std::uint32_t variant) const {
   return std::string(name.value_or(""));
 }
 
-void request::annotate(std::vector<candidate>& candidates) const {
-  for (candidate& candidate : candidates) {
-    const auto variant = static_cast<std::uint32_t>(candidate.variant);
-    if (candidate.verdict.runs != answer::no && settings.veto && settings.veto(candidate)) {
-      candidate.verdict = verdict::no(reason::vetoed);
-    } else if (candidate.verdict.why == reason::lacks_kernel) {
-      candidate.detail = missing_from(variant);
-    } else if (candidate.verdict.why == reason::isa_newer_than_driver &&
-               candidate.route == route::ptx &&
-               (!name || (kernel && bundle.entry(variant, *kernel).part != format::absent))) {
-      candidate.detail = bundle.text(limiting_part(*this, variant).floor_feature);
-    }
+void request::annotate(candidate& candidate) const {
+  const auto variant = static_cast<std::uint32_t>(candidate.variant);
+  const reason why = candidate.verdict.why;
+  if (candidate.verdict.runs != answer::no && settings.veto && settings.veto(candidate)) {
+    candidate.verdict = verdict::no(reason::vetoed);
+  } else if (why == reason::lacks_kernel) {
+    candidate.detail = missing_from(variant);
+  } else if (why == reason::isa_newer_than_driver && candidate.route == route::ptx &&
+             (!name || (kernel && bundle.entry(variant, *kernel).part != format::absent))) {
+    candidate.detail = bundle.text(limiting_part(*this, variant).floor_feature);
   }
-  auto usable_end = candidates.begin();
-  for (auto candidate = candidates.begin(); candidate != candidates.end(); ++candidate) {
-    if (candidate->verdict.runs != answer::no) std::rotate(usable_end++, candidate, candidate + 1);
+}
+
+std::vector<candidate> request::plan_on(const machine& host) const {
+  std::vector<candidate> candidates = plan(variants(), host, preferences());
+  for (candidate& each : candidates) annotate(each);
+  detail::sort_by_rank(candidates, preferences());
+  return candidates;
+}
+
+bool request::may_be_in_unit(std::uint32_t unit) const {
+  const format::kernel_name wanted(*name);
+  for (std::uint32_t variant = 0; kernel && variant < bundle.variant_count(); ++variant) {
+    const std::uint32_t part = bundle.entry(variant, *kernel).part;
+    if (part != format::absent && bundle.part(part).unit == unit) return true;
   }
+  for (std::uint32_t part = 0; !kernel && part < bundle.part_count(); ++part) {
+    if (bundle.part(part).unit == unit)
+      return wanted.allows(bundle.text(bundle.details_of_part(part).source));
+  }
+  return false;
+}
+
+std::optional<format::entry_record> request::entry_in(const variant_loader& loader) const {
+  std::optional<std::uint32_t> index = kernel;
+  if (loader.location.unit) {
+    if (!may_be_in_unit(*loader.location.unit)) return std::nullopt;
+    const auto find = [&](std::string_view spelling) {
+      return format::find_compiled_kernel(loader.reader(), spelling, claimed);
+    };
+    // Another compiler may mangle a parameter's type in another way.
+    const std::string_view listed = kernel ? bundle.text(bundle.kernel(*kernel).name) : "";
+    index = kernel ? find(listed) : std::nullopt;
+    if (!index) index = find(format::kernel_name(*name).kernel);
+    if (!index && kernel) index = find(format::without_parameters(listed));
+  }
+  if (!index) return std::nullopt;
+  const format::entry_record entry = loader.reader().entry(loader.location.variant, *index);
+  return entry.part != format::absent ? std::optional(entry) : std::nullopt;
 }
 
 machine describe_machine(cuda_version driver, gpu_info gpu) {

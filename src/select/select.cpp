@@ -1,6 +1,7 @@
 #include <cudacompat/select.hpp>
 
 #include "select/selection.hpp"
+#include "select/settings.hpp"
 
 namespace cudacompat::detail {
 
@@ -13,18 +14,20 @@ result<handle> select_kernel(const bundle& code, std::string_view name, const si
   return load::select_now(code, {name, claimed}, options);
 }
 
-result<handle> find_kernel(const handle& in, std::string_view name,
-                           const signature& claimed) noexcept {
+result<handle> find_kernel(const handle& in, std::string_view name, const signature& claimed,
+                           const options& options) noexcept {
   return guarded([&] {
-    const load::held_module held{load::current_module(in.code), in.owner};
-    return load::select_in(held, {name, claimed}, held.in->options);
+    const bool has_log = static_cast<bool>(options_access::settings_of(options).log);
+    // The log belongs to the call that selected the module.
+    return load::select_in(load::current_module(in), {name, claimed},
+                           has_log ? options.log(nullptr) : options);
   });
 }
 
 report report_of(const code_ref& code) {
-  const std::shared_ptr<load::module_state> in = load::find_module(code);
-  if (!in) return {};
-  const load::selection_record made = in->selection(code.selection);
+  const std::shared_ptr<load::module_state> module = load::find_module(code);
+  if (!module) return {};
+  const load::selection_record made = module->selection(code.selection);
   report log = *made.log;
   log.kernel = made.kernel;
   load::name_gpu(log.machine.gpu);

@@ -2,18 +2,16 @@
 
 #include <cudacompat/plan.hpp>
 
-#include "select/needed_parts.hpp"
-
 namespace cudacompat::load {
 
 source_order source_route::order_for(std::uint32_t part) const {
   return {&wanted_.bundle,
           part,
-          {wanted_.settings.definitions, std::string(wanted_.is_late() ? *wanted_.name : "")},
+          {wanted_.settings.definitions, std::string(wanted_.late_kernel())},
           gpu_};
 }
 
-code_location source_route::location_of(shared_reader result, std::uint32_t part) const {
+code_location source_route::location_of(format::shared_reader result, std::uint32_t part) const {
   return {std::move(result), 0, {}, wanted_.bundle.part(part).unit};
 }
 
@@ -24,11 +22,12 @@ std::vector<code_location> source_route::find(std::uint32_t source_variant) {
     std::optional<code_location> location;
     for (const variant_loader* used : module_.loaders_in_use()) {
       if (!location && used->location.unit == wanted_.bundle.part(part).unit &&
-          (!wanted_.name || find_entry(*used, wanted_))) {
+          (!wanted_.name || wanted_.entry_in(*used))) {
         location = used->location;
       }
     }
-    if (shared_reader result = location ? nullptr : module_.sources->find(order_for(part))) {
+    if (format::shared_reader result =
+            location ? nullptr : module_.shared->sources->find(order_for(part))) {
       location = location_of(std::move(result), part);
     }
     if (location) found.push_back(std::move(*location));
@@ -66,7 +65,8 @@ std::vector<code_location> source_route::locations_of(const candidate& candidate
   const std::vector<std::uint32_t> parts =
       wanted_.source_parts(static_cast<std::uint32_t>(candidate.variant));
   const auto compile = [&](std::uint32_t part) {
-    return location_of(module_.sources->compile(order_for(part), candidate, watcher_), part);
+    return location_of(module_.shared->sources->compile(order_for(part), candidate, watcher_),
+                       part);
   };
   if (!wanted_.name) {
     std::vector<code_location> all(parts.size());
@@ -78,7 +78,7 @@ std::vector<code_location> source_route::locations_of(const candidate& candidate
   for (const std::uint32_t part : parts) {
     try {
       code_location made = compile(part);
-      if (part == parts.back() || find_entry(module_.loader_at(made), wanted_)) return {made};
+      if (part == parts.back() || wanted_.entry_in(module_.loader_at(made))) return {made};
     } catch (const refusal& refused) {
       if (!first_refusal) first_refusal = refused;
     }
@@ -90,7 +90,7 @@ void source_route::discard(const candidate& candidate) {
   const std::uint32_t source = candidate.cached ? cached_.at(candidate.variant).source_variant
                                                 : static_cast<std::uint32_t>(candidate.variant);
   for (const std::uint32_t part : wanted_.source_parts(source)) {
-    module_.sources->discard(order_for(part));
+    module_.shared->sources->discard(order_for(part));
   }
 }
 

@@ -8,8 +8,8 @@ namespace cudacompat::load {
 /// Finds or makes the compiled source that one request needs.
 class source_route {
  public:
-  source_route(module_state& in, const request& wanted, const progress* watcher)
-      : module_(in), wanted_(wanted), watcher_(watcher) {}
+  source_route(module_state& module, const request& wanted, const progress* watcher)
+      : module_(module), wanted_(wanted), watcher_(watcher) {}
 
   /// Appends a variant for each earlier result that has what is wanted. It opens no compiler.
   void add_cached(std::vector<variant>& variants);
@@ -28,7 +28,7 @@ class source_route {
 
   source_order order_for(std::uint32_t part) const;
   std::vector<code_location> find(std::uint32_t source_variant);
-  code_location location_of(shared_reader result, std::uint32_t part) const;
+  code_location location_of(format::shared_reader result, std::uint32_t part) const;
 
   module_state& module_;
   const request& wanted_;

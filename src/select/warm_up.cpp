@@ -13,7 +13,7 @@ namespace cudacompat {
 
 class warm_up::work {
  public:
-  work(const bundle& code, const options& options);
+  work(const bundle& code, const cudacompat::options& options);
   work(const work&) = delete;
   work& operator=(const work&) = delete;
   ~work();
@@ -31,6 +31,7 @@ class warm_up::work {
   static void stop_all();
   static std::atomic<int> forks;
 
+  const cudacompat::options options;
   load::progress progress;
   std::atomic<bool> is_done{false};
   std::optional<result<detail::handle>> selected;
@@ -58,7 +59,7 @@ void warm_up::work::stop_all() {
   for (work* each : works.all) each->join();
 }
 
-warm_up::work::work(const bundle& code, const options& options) {
+warm_up::work::work(const bundle& code, const cudacompat::options& given) : options(given) {
   static const bool is_registered = [] {
     system::on_fork([] {
       ++forks;
@@ -78,14 +79,14 @@ warm_up::work::work(const bundle& code, const options& options) {
   const std::lock_guard lock(works.mutex);
   works.all.insert(this);
   try {
-    thread_ = std::thread([this, code, options, context] {
+    thread_ = std::thread([this, code, context] {
       worker_ = std::this_thread::get_id();
       const result<void> entered = guarded([&] {
         if (context == nullptr) return;
         const system::driver& cuda = system::driver::ready();
         cuda.check(cuda.context_set(context), "make the context current");
       });
-      selected = entered ? load::select_now(code, {std::nullopt, {}, &progress}, options)
+      selected = entered ? load::select_now(code, {}, options, &progress)
                          : result<detail::handle>(entered.error());
       is_done = true;
     });
@@ -127,7 +128,7 @@ warm_up::progress_count warm_up::progress() const noexcept {
 bool warm_up::ready() const noexcept { return !work_ || work_->is_orphaned() || work_->is_done; }
 
 result<module> warm_up::get() noexcept {
-  return detail::wrap<module>(guarded([&] {
+  return guarded([&] {
     if (!work_) fail(errc::out_of_memory, "The warm-up has no thread; call select() instead.");
     if (work_->is_orphaned()) throw failure{system::forked_error()};
     work_->join();
@@ -136,8 +137,8 @@ result<module> warm_up::get() noexcept {
     // As after select(), the module is ready for use on a thread that had no context.
     const detail::handle& loaded = work_->selected->value();
     ignoring_failure([&] { load::context::require_current(loaded.code.context); });
-    return loaded;
-  }));
+    return module(loaded, work_->options);
+  });
 }
 
 void warm_up::cancel() noexcept {

@@ -5,56 +5,220 @@
 #include <optional>
 
 #include "common/failure.hpp"
+#include "source/nvcc_option_table.hpp"
+#include "system/process.hpp"
 
-namespace cudacompat::format {
+namespace cudacompat::load {
 namespace {
 
-struct shared_option {
-  std::string_view short_name;
-  std::string_view long_name;
-  bool takes_value;
-  cuda_version since = {};
-};
+using words = std::vector<std::string>;
 
-constexpr shared_option known_to_nvrtc[] = {
-    {"-use_fast_math", "--use_fast_math", false},
-    {"-ftz", "--ftz", true},
-    {"-prec-div", "--prec-div", true},
-    {"-prec-sqrt", "--prec-sqrt", true},
-    {"-fmad", "--fmad", true},
-    {"-maxrregcount", "--maxrregcount", true},
-    {"-restrict", "--restrict", false},
-    {"-lineinfo", "--generate-line-info", false},
-    {"-G", "--device-debug", false},
-    {"-U", "--undefine-macro", true},
-    {"-extra-device-vectorization", "--extra-device-vectorization", false, {11, 2}},
-};
+struct given_option {
+  const nvcc_option* known = nullptr;
+  std::optional<std::string> value = {};
 
-/// The value of the option at `words[at]`, in any of nvcc's spellings; moves `at` past it.
-std::optional<std::string> take_value(const std::vector<std::string>& words, std::size_t& at,
-                                      std::string_view short_name, std::string_view long_name) {
-  const std::string& word = words[at];
-  for (const std::string_view name : {long_name, short_name}) {
-    if (!starts_with(word, name)) continue;
-    if (word.size() == name.size()) {
-      if (at + 1 == words.size()) fail(errc::invalid_argument, "Option ", word, " needs a value.");
-      return words[++at];
-    }
-    if (word[name.size()] == '=') return word.substr(name.size() + 1);
-    if (name.size() == 2) return word.substr(2);
+  bool is_list() const { return ends_with(known->long_name, ","); }
+  bool takes_value() const { return is_list() || ends_with(known->long_name, "="); }
+  std::string_view name() const {
+    return known->long_name.substr(0, known->long_name.size() - (takes_value() ? 1 : 0));
   }
-  return std::nullopt;
+  std::string spelling() const { return cat("--", name(), value ? "=" + *value : ""); }
+};
+
+/// With its value, if that is in the same word. A whole name beats "-Dname" or "-O3".
+given_option identify(std::string_view word) {
+  given_option joined;
+  for (const nvcc_option& each : nvcc_option_table) {
+    const given_option found{&each};
+    for (const std::string& name : {cat("--", found.name()), cat('-', each.short_name)}) {
+      std::string_view rest = word;
+      if (!take_prefix(rest, name)) continue;
+      if (rest.empty()) return found;
+      if (found.takes_value() && take_prefix(rest, "=")) return {&each, std::string(rest)};
+      const bool may_join = name.size() == 2 && (contains("DUILl", each.short_name) ||
+                                                 std::all_of(rest.begin(), rest.end(), is_digit));
+      if (found.takes_value() && may_join) joined = {&each, std::string(rest)};
+    }
+  }
+  return joined;
 }
 
-/// Options that a user's rules for nvcc often have, though every source is CUDA and `pack` lists
-/// the headers itself.
-bool take_needless(const std::vector<std::string>& words, std::size_t& at) {
-  const std::string& word = words[at];
-  return word == "-MD" || word == "-MMD" || word == "-MP" ||
-         (starts_with(word, "--generate-") && contains(word, "dependenc")) ||
-         take_value(words, at, "-MF", "--dependency-output") ||
-         take_value(words, at, "-MT", "--dependency-target-name") ||
-         take_value(words, at, "-x", "--x");
+/// At the separators that are neither in quotes nor behind a backslash. The quotes stay.
+words split_outside_quotes(std::string_view text, std::string_view separators) {
+  words pieces(1);
+  bool is_quoted = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const std::string_view next = text.substr(i + 1, 1);
+    if (text[i] == '\\' && !next.empty() && (next == "\"" || contains(separators, next))) {
+      if (next == "\"") pieces.back() += '\\';
+      pieces.back() += text[++i];
+    } else if (!is_quoted && contains(separators, text.substr(i, 1))) {
+      pieces.emplace_back();
+    } else {
+      is_quoted ^= text[i] == '"';
+      pieces.back() += text[i];
+    }
+  }
+  pieces.erase(std::remove(pieces.begin(), pieces.end(), ""), pieces.end());
+  return pieces;
+}
+
+/// Takes out one level of quoting: quotes go, and those behind a backslash stay.
+std::string unquoted(std::string_view word, bool keeps_plain_quotes = false) {
+  std::string plain;
+  for (; !word.empty(); word.remove_prefix(1)) {
+    const bool is_escaped = starts_with(word, "\\\"");
+    if (is_escaped) word.remove_prefix(1);
+    if (word.front() != '"' || is_escaped || keeps_plain_quotes) plain += word.front();
+  }
+  return plain;
+}
+
+std::string_view macro_in(std::string_view definition) {
+  return definition.substr(0, definition.find_first_of("=("));
+}
+
+bool is_identifier(std::string_view name) {
+  return !name.empty() && !is_digit(name.front()) && std::all_of(name.begin(), name.end(), is_word);
+}
+
+/// What cannot start a definition belongs to the value before it, as in "PAIR=(1, 2)".
+words definitions_in(std::string_view list) {
+  words definitions;
+  for (const std::string& piece : split_outside_quotes(list, ",")) {
+    if (definitions.empty() || is_identifier(macro_in(piece))) {
+      definitions.push_back(unquoted(piece, true));
+    } else {
+      definitions.back() += ',' + unquoted(piece, true);
+    }
+  }
+  return definitions;
+}
+
+class option_reader {
+ public:
+  option_reader(compiler_options& result, const compiler_options::file_reader& read)
+      : result_(result), read_(read) {}
+
+  void read(const words& given, int depth = 0) {
+    for (std::size_t at = 0; at < given.size(); ++at) {
+      given_option option = identify(given[at]);
+      if (option.known == nullptr) {
+        result_.others.push_back(given[at]);
+        continue;
+      }
+      if (option.takes_value() && !option.value) {
+        if (at + 1 == given.size())
+          fail(errc::invalid_argument, "Option ", given[at], " needs a value.");
+        option.value = given[++at];
+      }
+      take(option, depth);
+    }
+  }
+
+  /// nvcc puts what is meant for the host compiler before its own options.
+  void finish() {
+    for (std::size_t at = 0; at < for_host_.size(); ++at) take_for_host(at);
+    for (const auto& [role, value] : for_preprocessor_) apply(role, value);
+    for (const auto& [name, definition] : macros_) {
+      (definition ? result_.definitions : result_.undefinitions)
+          .push_back(definition.value_or(name));
+    }
+  }
+
+ private:
+  void take(const given_option& option, int depth) {
+    const option_role role = option.known->role;
+    if (role == option_role::define) {
+      for (std::string& each : definitions_in(*option.value))
+        for_preprocessor_.emplace_back(role, std::move(each));
+    } else if (role == option_role::host_options || role == option_role::ptxas_options) {
+      for (const std::string& list : split_outside_quotes(*option.value, ",")) {
+        // A shell reads these, so quotes around them all hold nothing together.
+        const bool is_wrapped = list.front() == '"' && list.find('"', 1) == list.size() - 1;
+        for (const std::string& each :
+             split_outside_quotes(is_wrapped ? unquoted(list) : list, " ")) {
+          if (role == option_role::host_options) for_host_.push_back(each);
+          if (role == option_role::ptxas_options)
+            result_.others.push_back("--ptxas-options=" + each);
+        }
+      }
+    } else if (option.is_list()) {
+      for (const std::string& each : split_outside_quotes(*option.value, ",")) {
+        if (role == option_role::options_file) {
+          read_file(unquoted(each), depth);
+        } else {
+          for_preprocessor_.emplace_back(role, unquoted(each));
+        }
+      }
+    } else if (role != option_role::needless &&
+               option.spelling() != "--relocatable-device-code=false") {
+      result_.others.push_back(option.spelling());
+    }
+  }
+
+  void read_file(const std::string& path, int depth) {
+    constexpr int deepest = 16;
+    if (!read_ || depth == deepest) {
+      fail(errc::invalid_argument, "Options file ", in_quotes(path),
+           read_ ? " includes itself." : " cannot be read here; pass its options instead.");
+    }
+    read(split_options(read_(path)), depth + 1);
+  }
+
+  void take_for_host(std::size_t& at) {
+    constexpr std::pair<std::string_view, option_role> for_preprocessor[] = {
+        {"D", option_role::define},
+        {"U", option_role::undefine},
+        {"I", option_role::include_directory},
+        {"isystem", option_role::system_include_directory},
+        {"include", option_role::pre_include}};
+    for (const auto& [name, role] : for_preprocessor) {
+      std::string_view rest = for_host_[at];
+      const bool has_dash =
+          take_prefix(rest, "-") || (system::is_windows && take_prefix(rest, "/"));
+      if (!has_dash || !take_prefix(rest, name)) continue;
+      if (rest.empty() && at + 1 < for_host_.size()) rest = for_host_[++at];
+      return apply(role, unquoted(rest));
+    }
+    result_.others.push_back("--compiler-options=" + as_one_item(for_host_[at]));
+  }
+
+  void apply(option_role role, const std::string& value) {
+    switch (role) {
+      case option_role::define:
+        macros_[std::string(macro_in(value))] = normal_definition(value);
+        break;
+      case option_role::undefine:
+        macros_[std::string(macro_in(normal_definition(value)))] = std::nullopt;
+        break;
+      case option_role::include_directory: result_.include_directories.push_back(value); break;
+      case option_role::pre_include: result_.pre_includes.push_back(value); break;
+      default: result_.system_include_directories.push_back(value);
+    }
+  }
+
+  compiler_options& result_;
+  const compiler_options::file_reader& read_;
+  words for_host_;
+  std::vector<std::pair<option_role, std::string>> for_preprocessor_;
+  std::map<std::string, std::optional<std::string>> macros_;
+};
+
+/// Format 1 stored options as they were given, with a value perhaps in the next word.
+std::vector<given_option> read_kept(const words& kept) {
+  std::vector<given_option> options;
+  for (std::size_t at = 0; at < kept.size(); ++at) {
+    given_option option = identify(kept[at]);
+    const option_role role = option.known != nullptr ? option.known->role : option_role::same_code;
+    if (role != option_role::for_nvrtc && role != option_role::undefine &&
+        role != option_role::ptxas_options) {
+      continue;
+    }
+    if (option.takes_value() && !option.value && at + 1 < kept.size()) option.value = kept[++at];
+    options.push_back(std::move(option));
+  }
+  return options;
 }
 
 std::string newest_dialect(cuda_version nvrtc) {
@@ -63,30 +227,110 @@ std::string newest_dialect(cuda_version nvrtc) {
 
 }  // namespace
 
-compiler_options::compiler_options(const std::vector<std::string>& words) {
-  for (std::size_t at = 0; at < words.size(); ++at) {
-    if (const auto definition = take_value(words, at, "-D", "--define-macro")) {
-      definitions.push_back(normal_definition(*definition));
-    } else if (const auto folder = take_value(words, at, "-I", "--include-path")) {
-      include_directories.push_back(*folder);
-    } else if (const auto limit = take_value(words, at, "-maxrregcount", "--maxrregcount")) {
-      std::string_view number = *limit;
-      max_registers = std::clamp(take_number(number), 0, 255);
-      others.push_back("--maxrregcount=" + *limit);
-    } else if (take_needless(words, at)) {
-      continue;
-    } else if (starts_with(words[at], "-X") && !contains(words[at], "=") && at + 1 < words.size()) {
-      others.push_back(cat(words[at], '=', words[at + 1]));  // Its value is another tool's option.
-      ++at;
-    } else {
-      others.push_back(words[at]);
+compiler_options::compiler_options(const words& given, const file_reader& read) {
+  option_reader reader(*this, read);
+  reader.read(given);
+  reader.finish();
+}
+
+words split_options(std::string_view text) {
+  words found = split_outside_quotes(without_bom(text), " \t\r\n");
+  for (std::string& word : found) word = unquoted(word);
+  return found;
+}
+
+std::string as_one_item(std::string_view value) {
+  std::string escaped;
+  for (const char letter : value) {
+    if (letter == ',' || letter == '"') escaped += '\\';
+    escaped += letter;
+  }
+  return escaped;
+}
+
+void check_for_bundle(const compiler_options& given) {
+  for (const std::string& word : given.others) {
+    const nvcc_option* known = identify(word).known;
+    if (known == nullptr) continue;
+    if (known->role == option_role::target) {
+      fail(errc::invalid_argument,
+           "Name architectures with --architectures (ARCHITECTURES), not with -", known->short_name,
+           ".");
     }
+    if (known->role == option_role::relocatable) {
+      fail(errc::invalid_argument, "A bundle cannot hold relocatable code (", printable(word),
+           "): include the device functions in the source, or pack a linked cubin as an image.");
+    }
+    if (known->role == option_role::other_output)
+      fail(errc::invalid_argument, "Option ", in_quotes(word), " cannot be used for a bundle.");
   }
 }
 
+words keep_for_source(const compiler_options& given) {
+  words kept;
+  for (const std::string& name : given.undefinitions) kept.push_back("--undefine-macro=" + name);
+  for (const std::string& word : given.others) {
+    const nvcc_option* known = identify(word).known;
+    const bool is_diagnostic = starts_with(word, "-W") || starts_with(word, "--W") ||
+                               (starts_with(word, "--cudafe-options") &&
+                                (contains(word, "diag_") || contains(word, "display_error")));
+    if (is_diagnostic) continue;
+    if (known == nullptr || known->role == option_role::nvcc_only ||
+        known->role == option_role::relocatable) {
+      fail(errc::invalid_argument, "Option ", in_quotes(word),
+           " may change the code, and NVRTC does not have it; drop the option, or ship no source.");
+    }
+    if (known->role == option_role::for_nvrtc || known->role == option_role::ptxas_options)
+      kept.push_back(word);
+  }
+  return kept;
+}
+
+words options_for_nvrtc(const words& kept, cuda_version nvrtc, bool makes_cubin) {
+  std::map<std::string_view, std::string> last_of_name = {{"std", "--std=c++17"}};
+  words options;
+  for (const given_option& option : read_kept(kept)) {
+    if (option.known->role == option_role::undefine) options.push_back(option.spelling());
+    if (option.known->role == option_role::for_nvrtc && nvrtc >= option.known->since)
+      last_of_name[option.name()] = option.spelling();
+  }
+  last_of_name["std"] = std::min(last_of_name["std"], "--std=" + newest_dialect(nvrtc));
+  for (const auto& each : last_of_name) options.push_back(each.second);
+  words for_ptxas;
+  std::copy_if(kept.begin(), kept.end(), std::back_inserter(for_ptxas),
+               [](const std::string& word) {
+                 return starts_with(word, "--ptxas-options") || starts_with(word, "-Xptxas");
+               });
+  const format::jit_options ptxas =
+      makes_cubin ? options_for_jit(for_ptxas) : format::jit_options{};
+  if (ptxas.max_registers != 0)
+    options.push_back(cat("--ptxas-options=-maxrregcount=", ptxas.max_registers));
+  for (const std::string_view each : split(ptxas.others, " "))
+    options.push_back(cat("--ptxas-options=", each));
+  // NVRTC has no host side, and refuses a function that could only be a host function.
+  options.emplace_back("--device-as-default-execution-space");
+  if (nvrtc >= cuda_version{11, 5} && !system::is_windows) options.emplace_back("--device-int128");
+  // Its own cache would call cuInit behind the app's back, and ours makes it needless.
+  if (nvrtc >= cuda_version{12, 9}) options.emplace_back("--no-cache");
+  return options;
+}
+
+format::jit_options options_for_jit(const words& kept) {
+  std::string command;
+  for (const given_option& option : read_kept(kept)) {
+    const std::string spelling = option.spelling();
+    if (option.known->role == option_role::ptxas_options) {
+      command += option.value.value_or("") + ' ';
+    } else if (option.name() == "maxrregcount" || spelling == "--fmad=false" ||
+               spelling == "--device-stack-protector=true") {
+      command += spelling + ' ';
+    }
+  }
+  return format::jit_options_in(split(command, " ,"));
+}
+
 std::string normal_definition(std::string_view definition) {
-  const std::string_view name = definition.substr(0, definition.find_first_of("=("));
-  if (name.empty() || is_digit(name.front()) || !std::all_of(name.begin(), name.end(), is_word) ||
+  if (!is_identifier(macro_in(definition)) ||
       definition.find_first_of(std::string_view("\n\r\0", 3)) != std::string_view::npos) {
     fail(errc::invalid_argument, in_quotes(definition),
          " is not a definition: write NAME or NAME=VALUE, on one line.");
@@ -97,7 +341,7 @@ std::string normal_definition(std::string_view definition) {
 std::vector<std::string> last_of_each(const std::vector<std::string>& definitions) {
   std::map<std::string, std::string> by_name;
   for (const std::string& each : definitions) {
-    by_name[each.substr(0, each.find_first_of("=("))] = each;
+    by_name[std::string(macro_in(each))] = each;
   }
   std::vector<std::string> kept;
   kept.reserve(by_name.size());
@@ -105,31 +349,4 @@ std::vector<std::string> last_of_each(const std::vector<std::string>& definition
   return kept;
 }
 
-std::vector<std::string> options_for_nvrtc(const std::vector<std::string>& nvcc_options,
-                                           cuda_version nvrtc) {
-  std::vector<std::string> options;
-  std::string dialect = "c++17";
-  for (std::size_t at = 0; at < nvcc_options.size(); ++at) {
-    if (auto asked = take_value(nvcc_options, at, "-std", "--std")) dialect = std::move(*asked);
-    for (const shared_option& known : known_to_nvrtc) {
-      if (nvrtc < known.since) continue;
-      if (!known.takes_value) {
-        const bool matches =
-            nvcc_options[at] == known.short_name || nvcc_options[at] == known.long_name;
-        if (matches) options.emplace_back(known.long_name);
-      } else if (const auto value =
-                     take_value(nvcc_options, at, known.short_name, known.long_name)) {
-        options.push_back(cat(known.long_name, '=', *value));
-        break;
-      }
-    }
-  }
-  options.push_back("--std=" + std::min(dialect, newest_dialect(nvrtc)));
-  // NVRTC has no host side, and refuses a function that could only be a host function.
-  options.emplace_back("--device-as-default-execution-space");
-  // Its own cache would call cuInit behind the app's back, and ours makes it needless.
-  if (nvrtc >= cuda_version{12, 9}) options.emplace_back("--no-cache");
-  return options;
-}
-
-}  // namespace cudacompat::format
+}  // namespace cudacompat::load

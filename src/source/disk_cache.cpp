@@ -66,13 +66,13 @@ bool disk_cache::prepare_folder() const {
   return system::is_private_folder(folder_);
 }
 
-shared_reader disk_cache::find(const std::string& key) const {
-  shared_reader found;
+format::shared_reader disk_cache::find(const std::string& key) const {
+  format::shared_reader found;
   if (folder_.empty() || !system::is_private_folder(folder_)) return found;
   ignoring_failure([&] {
     const auto file = std::make_shared<const system::file>(path_of(key), system::file::mode::read);
     if (!file->is_private()) return;
-    shared_reader entry = reader_owning(file);
+    format::shared_reader entry = format::reader_owning(file);
     if (entry->label() != key || entry->variant_count() != 1) return;
     if (entry->describe(0).kind == code_kind::source) return;
     file->touch();

@@ -23,7 +23,7 @@ class disk_cache {
   std::uint64_t capacity() const { return capacity_; }
 
   /// Null on a miss. Only its index has been checked.
-  shared_reader find(const std::string& key) const;
+  format::shared_reader find(const std::string& key) const;
 
   /// Evicts the least recently used entries to stay within the capacity.
   void store(const std::string& key, std::string_view bundle) const;

@@ -2,7 +2,7 @@
 
 #include "common/checksum.hpp"
 #include "format/bundle/writer.hpp"
-#include "format/names/names.hpp"
+#include "format/names/normal_form.hpp"
 #include "source/disk_cache.hpp"
 #include "system/nvrtc_search.hpp"
 
@@ -10,9 +10,9 @@ namespace cudacompat::load {
 namespace {
 
 /// Raise it when the same source would now give other code or other parts.
-constexpr int recipe_version = 1;
+constexpr int recipe_version = 2;
 
-bool is_what(const shared_reader& result, const candidate& candidate) {
+bool is_what(const format::shared_reader& result, const candidate& candidate) {
   if (!result) return false;
   const image made = result->describe(0);
   return made.kind == candidate.code.kind && made.target == candidate.code.target &&
@@ -58,7 +58,7 @@ source_store::cell& source_store::cell_of(const std::string& key) {
   return cells_[key];
 }
 
-shared_reader source_store::find(const source_order& order) {
+format::shared_reader source_store::find(const source_order& order) {
   const std::string key = order.key();
   cell& own = cell_of(key);
   const std::lock_guard lock(own.mutex);
@@ -66,8 +66,8 @@ shared_reader source_store::find(const source_order& order) {
   return own.latest;
 }
 
-shared_reader source_store::compile(const source_order& order, const candidate& candidate,
-                                    const progress* watcher) {
+format::shared_reader source_store::compile(const source_order& order, const candidate& candidate,
+                                            const progress* watcher) {
   const std::string key = order.key();
   cell& own = cell_of(key);
   const std::lock_guard lock(own.mutex);
@@ -79,13 +79,14 @@ shared_reader source_store::compile(const source_order& order, const candidate& 
 
   const disk_cache cache;
   const std::shared_ptr<const void> other_processes_wait = cache.lock(key, watcher);
-  if (shared_reader entry = cache.find(key); is_what(entry, candidate) && is_whole(*entry)) {
+  if (format::shared_reader entry = cache.find(key);
+      is_what(entry, candidate) && is_whole(*entry)) {
     return own.latest = entry;
   }
   try {
     std::string made = compile_to_bundle(order, candidate, watcher);
     cache.store(key, made);
-    return own.latest = reader_owning(std::move(made));
+    return own.latest = format::reader_owning(std::move(made));
   } catch (const refusal& refused) {
     own.refusals.emplace(recipe, refused);
     throw;

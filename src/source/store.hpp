@@ -29,11 +29,11 @@ struct source_order {
 class source_store {
  public:
   /// Null if there is none. It opens no compiler.
-  shared_reader find(const source_order& order);
+  format::shared_reader find(const source_order& order);
 
   /// Compiles only if no thread or process has made `candidate.code` yet. Throws a `refusal`.
-  shared_reader compile(const source_order& order, const candidate& candidate,
-                        const progress* watcher);
+  format::shared_reader compile(const source_order& order, const candidate& candidate,
+                                const progress* watcher);
 
   /// For a result that turned out to be damaged.
   void discard(const source_order& order);
@@ -44,7 +44,7 @@ class source_store {
  private:
   struct cell {
     std::mutex mutex;
-    shared_reader latest;
+    format::shared_reader latest;
     std::map<std::string, refusal> refusals;
   };
   cell& cell_of(const std::string& key);

@@ -56,6 +56,13 @@ enum : int {
 
 using device_address = unsigned long long;
 
+inline device_address address_of(const void* pointer) {
+  return reinterpret_cast<std::uintptr_t>(pointer);
+}
+inline void* pointer_to(device_address address) {
+  return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
 class driver;
 
 /// One function of the driver, looked up by its exact versioned name when it is first called.
@@ -164,13 +171,13 @@ class driver {
   call<device_address*, std::size_t> allocate{this, "cuMemAlloc_v2"};
   call<device_address> free{this, "cuMemFree_v2"};
   call<void*, int, device_address> pointer_attribute{this, "cuPointerGetAttribute"};
+  call<unsigned, const int*, void**, device_address> pointer_attributes{this,
+                                                                        "cuPointerGetAttributes"};
   call<device_address, device_address, std::size_t, stream> copy{this, "cuMemcpyAsync"};
-  call<device_address, const void*, std::size_t, stream> upload{this, "cuMemcpyHtoDAsync_v2"};
-  call<void*, device_address, std::size_t, stream> download{this, "cuMemcpyDtoHAsync_v2"};
-
   call<stream*, unsigned> stream_create{this, "cuStreamCreate"};
   call<stream> stream_destroy{this, "cuStreamDestroy_v2"};
   call<stream> stream_synchronize{this, "cuStreamSynchronize"};
+  call<stream, void**> stream_green_context{this, "cuStreamGetGreenCtx"};
   call<stream, int*> stream_is_capturing{this, "cuStreamIsCapturing"};
   call<stream, int*, unsigned long long*, void**, const void**, std::size_t*> capture_info{
       this, "cuStreamGetCaptureInfo_v2"};

@@ -26,11 +26,13 @@ std::string read_text_if_present(const fs::path& path) {
   return text ? std::move(text.value()) : std::string();
 }
 
-void replace_file(const fs::path& path, std::string_view bytes, file::mode opening) {
+void replace_file(const fs::path& path, std::string_view bytes, file::mode opening,
+                  const std::function<void(const fs::path&)>& prepare) {
   fs::path temporary = path;
   temporary += cat('.', std::random_device()(), ".tmp");
   try {
     file(temporary, opening).write(bytes);
+    if (prepare) prepare(temporary);
     std::error_code problem;
     fs::rename(temporary, path, problem);
     if (problem) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -66,8 +67,10 @@ std::string read_file(const std::filesystem::path& path);
 std::string read_text_if_present(const std::filesystem::path& path);
 
 /// Readers see the old file or the new one, never a part. A failure leaves the old one.
+/// `prepare` is given the new file before that takes the old one's place.
 void replace_file(const std::filesystem::path& path, std::string_view bytes,
-                  file::mode opening = file::mode::create);
+                  file::mode opening = file::mode::create,
+                  const std::function<void(const std::filesystem::path&)>& prepare = {});
 
 /// In order. Empty if the folder cannot be read.
 std::vector<std::filesystem::path> list_folder(const std::filesystem::path& folder);

@@ -128,9 +128,8 @@ class nvrtc {
     if (out.status != 0 && fetch(program, "nvrtcGetProgramLog", out.log) == 0) {
       out.log.resize(std::min(out.log.size(), out.log.find('\0')));
     }
-    then([&] {
-      return fetch(program, job.wants_cubin ? "nvrtcGetCUBIN" : "nvrtcGetPTX", out.code);
-    });
+    then([&] { return fetch(program, "nvrtcGetPTX", out.ptx); });
+    if (job.wants_cubin) then([&] { return fetch(program, "nvrtcGetCUBIN", out.cubin); });
     for (const std::string& name : job.name_expressions) {
       const char* symbol = "";
       then([&] { return call("nvrtcGetLoweredName", program, name.c_str(), &symbol); });
@@ -159,7 +158,7 @@ nvrtc_info inspect_nvrtc(const fs::path& library) {
 nvrtc_output compile_with_nvrtc(const fs::path& library, const nvrtc_job& job) {
   std::string problem;
   const nvrtc copy(library, problem);
-  if (!copy.is_open() || !copy.start(problem)) return {builtins_failed, problem, {}, {}};
+  if (!copy.is_open() || !copy.start(problem)) return {builtins_failed, problem, {}, {}, {}};
   // Nothing promises that the oldest versions can compile two programs at once.
   std::unique_lock one_at_a_time(immortal<shared_state>().old_compilers, std::defer_lock);
   if (copy.version().major < 11) one_at_a_time.lock();

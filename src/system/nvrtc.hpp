@@ -22,7 +22,8 @@ struct nvrtc_job {
 struct nvrtc_output {
   int status = 0;  ///< The first `nvrtcResult` that was not success.
   std::string log;
-  std::string code;
+  std::string ptx;
+  std::string cubin;                 ///< If it was wanted.
   std::vector<std::string> symbols;  ///< One for each name expression.
 
   enum : int { out_of_memory = 1, compile_error = 6 };

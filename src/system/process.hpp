@@ -34,6 +34,9 @@ void on_fork(void (*handler)());
 /// destructors. It does not run at exit, when other threads may still be at work.
 void on_unload(void (*handler)());
 
+/// Keeps the shared library that holds this code from ever being unloaded.
+void stay_loaded();
+
 /// A damaged driver can crash in `cuInit`. Built with MSVC, that gives `on_crash` instead.
 int call_guarded(int (*function)(unsigned), unsigned argument, int on_crash);
 

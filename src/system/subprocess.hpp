@@ -17,6 +17,9 @@ finished_process run(const std::filesystem::path& program,
                      const std::vector<std::string>& arguments,
                      const std::filesystem::path& folder = {});
 
+/// So that no child process sees it.
+void remove_from_environment(const char* name);
+
 /// Whether stdout (1) or stderr (2) is a terminal that understands colours.
 bool is_terminal(int descriptor);
 

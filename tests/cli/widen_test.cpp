@@ -1,4 +1,10 @@
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include <future>
 #include "format/image/elf.hpp"
+
 #include "support/packing.hpp"
 
 namespace test {
@@ -57,6 +63,40 @@ TEST_CASE("widen lowers the PTX in a built file under each codec, and says what 
   cudacompat_exits(
       2, {"widen", work.write("cut", work.read("app").substr(0, 5000)), "-o", work / "wide"});
   CHECK(work.read("wide").size() == work.read("app").size());
+}
+
+TEST_CASE("widen keeps what a file has besides its bytes, and makes nothing setuid") {
+  const packing work;
+  const std::string file = work.nvcc("k.o", one_kernel, {"-c", "-arch=compute_75"});
+  const std::string original = work.read("k.o");
+  const auto status_of = [](const std::string& path) {
+    struct stat found {};
+    REQUIRE(stat(path.c_str(), &found) == 0);
+    return std::tuple(found.st_mode & 07777, found.st_uid, found.st_gid, found.st_nlink);
+  };
+  for (const bool has_link : {false, true}) {
+    work.write("k.o", original);
+    if (has_link) fs::create_hard_link(fs::u8path(file), fs::u8path(work / "link"));
+    const bool has_attributes = setxattr(file.c_str(), "user.origin", "ours", 4, 0) == 0;
+    if (geteuid() == 0) REQUIRE(chown(file.c_str(), 1234, 4321) == 0);
+    REQUIRE(chmod(file.c_str(), 06750) == 0);
+    const auto before = status_of(file);
+
+    cudacompat_exits(0, {"widen", file, "-o", work / "copy"});
+    CHECK(std::get<0>(status_of(work / "copy")) == 0750);
+    cudacompat_exits(0, {"widen", file, "-o", file});
+    CHECK((status_of(file) == before));
+    CHECK((work.read(has_link ? "link" : "k.o") == work.read("copy")));
+    CHECK((work.read("copy") != original));
+    CHECK((getxattr(file.c_str(), "user.origin", nullptr, 0) == 4) == has_attributes);
+  }
+
+  const std::string pipe = work / "pipe";
+  REQUIRE(mkfifo(pipe.c_str(), 0600) == 0);
+  auto received = std::async(std::launch::async, [&] { return run("/bin/cat", {pipe}).output; });
+  cudacompat_exits(0, {"widen", file, "-o", pipe});
+  CHECK((received.get() == work.read("copy")));
+  CHECK(fs::is_fifo(fs::u8path(pipe)));
 }
 
 }  // namespace test

@@ -17,7 +17,7 @@ add_custom_command(OUTPUT ${seeds}/basic.a VERBATIM
   COMMAND ${CMAKE_CUDA_COMPILER} --lib ${seeds}/basic.o -o ${seeds}/basic.a)
 add_custom_target(fuzz_seeds ALL DEPENDS ${seeds}/basic.a)
 
-foreach(reader cubin ptx splitter fatbin bundle cache host)
+foreach(reader cubin ptx splitter fatbin bundle cache host text)
   file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/corpus/${reader})
   add_test(NAME fuzz.${reader}
     COMMAND fuzz_readers corpus/${reader} ${seeds} ${CMAKE_CURRENT_SOURCE_DIR}/../images

@@ -5,16 +5,23 @@
 
 #include "common/checksum.hpp"
 #include "format/bundle/ingest.hpp"
+#include "format/bundle/lookup.hpp"
 #include "format/bundle/source_package.hpp"
 #include "format/bundle/storage.hpp"
 #include "format/bundle/writer.hpp"
 #include "format/host/linked_runtime.hpp"
 #include "format/image/cubin.hpp"
 #include "format/image/parameters.hpp"
+#include "format/names/declarations.hpp"
+#include "format/names/names.hpp"
+#include "format/names/normal_form.hpp"
 #include "format/ptx/edit.hpp"
+#include "format/ptx/imports.hpp"
 #include "format/ptx/reader.hpp"
 #include "preflight/linked_code.hpp"
 #include "select/probe.hpp"
+#include "source/compiler_options.hpp"
+#include "source/directives.hpp"
 
 namespace {
 
@@ -48,7 +55,13 @@ void read_cubin(std::string_view bytes) {
 
 void read_ptx(std::string_view bytes) {
   format::write_bundle({format::build_from_ptx(bytes)}, "");
-  format::restamp(format::clean_ptx(bytes), {6, 0});
+  const std::string text = format::clean_ptx(bytes);
+  format::restamp(text, {6, 0});
+  std::vector<std::string_view> variables;
+  for (const format::ptx_statement& each : format::read_ptx_statements(text)) {
+    if (each.is_data() && variables.size() < 2) variables.push_back(each.name);
+  }
+  format::borrow_variables(text, variables);
 }
 
 /// No kernel is lost or doubled.
@@ -56,8 +69,8 @@ void split_ptx(std::string_view bytes) {
   const std::string text = format::clean_ptx(bytes);
   std::set<std::string> whole;
   std::set<std::string> pieces;
-  for (const auto& kernel : format::read_ptx_symbols(text).kernels) whole.insert(kernel.symbol);
-  if (whole.size() != format::read_ptx_symbols(text).kernels.size()) return;
+  for (const std::string_view kernel : format::read_ptx_kernels(text)) whole.emplace(kernel);
+  if (whole.size() != format::read_ptx_kernels(text).size()) return;
   for (const format::ptx_piece& piece : format::split_ptx(text, {{}, format::grain::kernel})) {
     for (const auto& kernel : piece.symbols.kernels) {
       if (!pieces.insert(kernel.symbol).second) std::abort();
@@ -80,8 +93,9 @@ void read_bundle(std::string_view bytes) {
 
 /// As a selection uses one.
 void read_cache_entry(std::string_view bytes) {
-  const cc::load::shared_reader entry = cc::load::reader_owning(with_checksums(std::string(bytes)));
-  const format::entry_record kernel = entry->entry(0, entry->find_kernel("saxpy").value_or(0));
+  const format::shared_reader entry = format::reader_owning(with_checksums(std::string(bytes)));
+  const format::entry_record kernel =
+      entry->entry(0, format::find_kernel(*entry, "saxpy").value_or(0));
   const format::part_record part = entry->part(kernel.part);
   for (const format::variable_record& variable : entry->variables(part)) entry->text(variable.name);
   const std::string code = entry->unpack(part);
@@ -89,6 +103,18 @@ void read_cache_entry(std::string_view bytes) {
   if (entry->describe(0).kind == cc::code_kind::source) format::read_source_package(code);
   format::check_parameters("", entry->text(kernel.parameters),
                            cc::detail::signature_of<void(int, float, float*, float*)>::get());
+}
+
+/// What an app or a build passes as text: names, options and source.
+void read_text(std::string_view bytes) {
+  const std::string normal = format::normal_form(format::readable_name(bytes));
+  format::lookup_keys(normal);
+  format::match_literals(format::spelt_out(normal, "ns", bytes, bytes), normal, bytes);
+  cc::load::with_directives(bytes, [](const cc::load::directive& each) {
+    return each.included.empty() ? std::nullopt : std::optional(cc::load::including(each, "a.h"));
+  });
+  const cc::load::compiler_options options(cc::load::split_options(bytes));
+  cc::load::options_for_nvrtc(cc::load::keep_for_source(options), {13, 0}, true);
 }
 
 void read_host_file(std::string_view bytes) {
@@ -102,9 +128,9 @@ void read_host_file(std::string_view bytes) {
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   static const std::map<std::string, void (*)(std::string_view)> readers = {
-      {"cubin", read_cubin},   {"ptx", read_ptx},       {"splitter", split_ptx},
-      {"fatbin", read_fatbin}, {"bundle", read_bundle}, {"cache", read_cache_entry},
-      {"host", read_host_file}};
+      {"cubin", read_cubin},    {"ptx", read_ptx},       {"splitter", split_ptx},
+      {"fatbin", read_fatbin},  {"bundle", read_bundle}, {"cache", read_cache_entry},
+      {"host", read_host_file}, {"text", read_text}};
   static const auto reader = readers.at(std::getenv("FUZZ_READER"));
   try {
     reader({data, size});

@@ -7,10 +7,16 @@ add_library(gpu_bundles STATIC)
 cudacompat_add_bundle(gpu_bundles NAME shared_state_whole IMAGES ${whole})
 cudacompat_add_bundle(gpu_bundles NAME launches SOURCES ../kernels/launches.cu ARCHITECTURES 75 90)
 
-add_test_program(gpu SOURCES main.cpp contexts_test.cpp routes_test.cpp runtime_test.cu
-                 LIBRARIES test_support test_bundles gpu_bundles)
+cudacompat_add_bundle(gpu_bundles NAME tuned SOURCES ../kernels/tuned.cu ARCHITECTURES 75 90
+                      EMBED_SOURCE OPTIONS -Xptxas -maxrregcount=40 -fmad=false)
+
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp *_test.cu)
+add_test_program(gpu SOURCES main.cpp ${sources}
+                 LIBRARIES test_support test_bundles gpu_bundles generator)
 target_compile_options(gpu_tests PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--default-stream=per-thread>)
 
-add_test(NAME gpu.as_driver_470 COMMAND gpu_tests)
+add_test(NAME gpu.as_driver_470 COMMAND gpu_tests --source-file-exclude=*generated_test*)
 set_tests_properties(gpu.as_driver_470 PROPERTIES
   SKIP_RETURN_CODE 77 ENVIRONMENT CUDACOMPAT_MAX_DRIVER=470)
+# They watch the GPU's free memory, which every other process on it changes.
+set_tests_properties(gpu.contexts gpu.as_driver_470 PROPERTIES RUN_SERIAL ON)

@@ -4,17 +4,10 @@
 
 #include "basic.hpp"
 #include "gpu/gpu.hpp"
-#include "system/driver.hpp"
 #include "system/process.hpp"
 
 namespace test {
 namespace {
-
-template <class... Arguments>
-void call(const char* name, Arguments... arguments) {
-  void* function = cc::system::driver::ready().symbol(name);
-  REQUIRE(reinterpret_cast<int (*)(Arguments...)>(function)(arguments...) == 0);
-}
 
 void cycle_on_16_threads(int cycles) {
   std::atomic<int> left = cycles;
@@ -23,9 +16,9 @@ void cycle_on_16_threads(int cycles) {
     thread = std::thread([&] {
       while (left-- > 0) {
         void* context = nullptr;
-        call("cuCtxCreate_v2", &context, 0U, 0);
+        call_driver("cuCtxCreate_v2", &context, 0U, 0);
         CHECK(run_saxpy(must(cc::select<saxpy>(basic, "saxpy"))) == 3);
-        call("cuCtxDestroy_v2", context);
+        call_driver("cuCtxDestroy_v2", context);
       }
     });
   }
@@ -37,7 +30,7 @@ std::pair<long, long> host_and_device_memory() {
   must(cc::select(basic, cc::options().private_instance()));
   std::size_t free = 0;
   std::size_t total = 0;
-  call("cuMemGetInfo_v2", &free, &total);
+  call_driver("cuMemGetInfo_v2", &free, &total);
   return {static_cast<long>(mallinfo2().uordblks >> 10), static_cast<long>((total - free) >> 10)};
 }
 

@@ -1,8 +1,15 @@
 #pragma once
 
 #include "support/support.hpp"
+#include "system/driver.hpp"
 
 namespace test {
+
+template <class... Arguments>
+void call_driver(const char* name, Arguments... arguments) {
+  void* function = cc::system::driver::ready().symbol(name);
+  REQUIRE(reinterpret_cast<int (*)(Arguments...)>(function)(arguments...) == 0);
+}
 
 /// Options that allow one route only; by default, in a module of its own.
 inline cc::options only(cc::route route,

@@ -4,6 +4,7 @@
 #include "libraries.hpp"
 #include "shared_state.hpp"
 #include "shared_state_whole.hpp"
+#include "tuned.hpp"
 
 namespace test {
 namespace {
@@ -95,6 +96,35 @@ TEST_CASE("split and whole modules give the same results") {
     const cc::options options = only(route, {});
     CHECK(cc::join(exercise(shared_state, options), " ") == cc::join(expected, " "));
     if (route == cc::route::cubin) CHECK(exercise(shared_state_whole, options) == expected);
+  }
+}
+
+TEST_CASE("the JIT and NVRTC are given the options of ptxas") {
+  for (const cc::route route : routes()) {
+    const auto kernel = must(cc::select(tuned, "hungry", only(route)));
+    int registers = 0;
+    call_driver("cuFuncGetAttribute", &registers, 4, kernel.native_handle());
+    CHECK(registers == 40);
+    // With -fmad=false, ptxas rounds the product of the inline PTX, and the difference is lost.
+    const auto values = on_device<float>({1 + 0x1p-12F, -1 - 0x1p-11F});
+    must(must(cc::select<void(float*)>(tuned, "multiply_add", only(route)))
+             .launch({1, 1}, values.data()));
+    CHECK(first_of(values) == 0);
+  }
+}
+
+TEST_CASE("a bundle of format 1 has one value of a constant in all its parts") {
+  const auto no_cubin = [](const cc::candidate& each) { return each.route == cc::route::cubin; };
+  const cc::bundle code =
+      must(cc::bundle::open(source_path("formats/bundle-1-copies.ccb").u8string()));
+  for (const cc::options& options :
+       {cc::options(), cc::options().veto(no_cubin), cc::options().prefer_source()}) {
+    must(must(must(cc::select(code, "second", options)).global<int>("gain")).write(500));
+    const auto out = on_device<int>({0});
+    for (const auto& [name, added] : {std::pair("third", 20), {"first", 0}, {"late<7>", 7}}) {
+      must(must(cc::select<state_kernel>(code, name, options)).launch({1, 1}, out.data(), 0));
+      CHECK(first_of(out) == 500 + added);
+    }
   }
 }
 

@@ -1,8 +1,6 @@
 // Built with --default-stream per-thread, and linked to the CUDA runtime.
-#include <cuda_runtime.h>
-
 #include "basic.hpp"
-#include "gpu/gpu.hpp"
+#include "gpu/runtime.cuh"
 #include "shared_state.hpp"
 
 namespace test {
@@ -12,10 +10,6 @@ __global__ void set_after_a_while(float* value, float to) {
   for (const long long start = clock64(); clock64() - start < 20000000;) {
   }
   *value = to;
-}
-
-void ok(cudaError_t status) {
-  REQUIRE_MESSAGE(status == cudaSuccess, std::string(cudaGetErrorString(status)));
 }
 
 template <class T>
@@ -43,6 +37,7 @@ cudaGraphExec_t capture(cudaStream_t stream, const Work& work) {
   work();
   ok(cudaStreamEndCapture(stream, &graph));
   ok(cudaGraphInstantiateWithFlags(&ready, graph, 0));
+  ok(cudaGraphDestroy(graph));
   return ready;
 }
 
@@ -98,6 +93,38 @@ TEST_CASE("writes to a constant keep the order of their stream") {
     must(must(loaded.kernel<state_kernel>("read_table_c")).launch({1, 1}, out + i, 0));
   }
   for (int i = 0; i < 3; ++i) CHECK(fetch(out + i, nullptr) == i * 1000 + 2);
+}
+
+TEST_CASE("a write takes pinned, managed and device memory in its stream's turn") {
+  const auto reader = must(
+      cc::select<state_kernel>(shared_state, "read_table_a", cc::options().private_instance()));
+  const auto table = must(reader.global<float>("table"));
+  float* sources[3] = {allocate<float>()};
+  ok(cudaMallocHost(&sources[1], sizeof(float)));
+  ok(cudaMallocManaged(&sources[2], sizeof(float)));
+  float value = 0;
+  for (float* source : sources) {
+    set_after_a_while<<<1, 1>>>(source, ++value);
+    must(table.write(cudaStreamPerThread, source, 1));
+    must(table.read(cudaStreamPerThread, sources[0] + 1, 1));
+    CHECK(fetch(sources[0] + 1, nullptr) == value);
+    CHECK(fetch(table.address(), nullptr) == value);
+  }
+}
+
+TEST_CASE("a graph can launch code whose last handle is gone") {
+  for (const cc::route route : routes()) {
+    int* out = allocate<int>();
+    cudaGraphExec_t graph = capture(cudaStreamPerThread, [&] {
+      const cc::module own = must(cc::select(shared_state, only(route)));
+      for (const char* name : {"count_up", "read_counter"})
+        must(must(own.kernel<state_kernel>(name)).launch({1, 1}, out, 2));
+    });
+    must(cc::select(basic, cc::options().private_instance()));  // It unloads what nothing holds.
+    ok(cudaGraphLaunch(graph, nullptr));
+    CHECK(fetch(out, nullptr) == 7);
+    ok(cudaGraphExecDestroy(graph));
+  }
 }
 
 TEST_CASE("cudaDeviceReset ends a kernel, and select gives a new one") {

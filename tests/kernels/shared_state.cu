@@ -64,3 +64,8 @@ template <int N>
 __global__ void late_counter() {
   counter += N;
 }
+
+template <int N>
+__global__ void late_caller(int* out) {
+  *out = (*reinterpret_cast<operation*>(out + 2))(N);
+}

@@ -13,7 +13,10 @@ fail() {
   exit 1
 }
 
-runs() { [[ $("$1") == *"chosen ptx compute_86"* ]] || fail "$1 did not load its kernel"; }
+runs() {
+  [[ $("$1") == *"chosen ptx compute_86"* ]] || fail "$1 did not load its kernel"
+  ! ldd "$1" | grep -e libzstd -e liblz4 || fail "$1 needs these libraries to start"
+}
 
 # packs COMMAND...: whether building runs pack.
 packs() {
@@ -41,8 +44,7 @@ case $how in
     cmake --install "$build" --prefix "$work/first" >/dev/null
     mv "$work/first" "$work/second place"
     names_missing "libboost-dev libzstd-dev liblz4-dev$" "-DCMAKE_PREFIX_PATH=$work/second place"
-    cmake -S . -B out -G "Ninja Multi-Config" "-DCMAKE_PREFIX_PATH=$work/second place" \
-      "-DCUDACOMPAT_ZSTD_LIBRARY=$(g++ -print-file-name=libzstd.a)" >/dev/null
+    cmake -S . -B out -G "Ninja Multi-Config" "-DCMAKE_PREFIX_PATH=$work/second place" >/dev/null
     tracks_headers cmake --build out --config Release
     runs out/Release/app
     # Only inline destructors and std's helpers may show, which hold no state.

@@ -16,4 +16,25 @@ TEST_CASE("a bundle of format 1 opens whole") {
   }
 }
 
+TEST_CASE("in format 1, a write reaches every copy of a constant, also once it is packed anew") {
+  const simulated_machine machine;
+  const std::string stored = cc::system::read_file(source_path("formats/bundle-1-copies.ccb"));
+  for (const char* driver : {"gpus=90", "cuda=11040 gpus=86"}) {
+    for (const cc::bundle& code : {must(cc::bundle::open(machine.files.write("old.ccb", stored))),
+                                   must(cc::bundle::from_images({stored}))}) {
+      simulated_machine::restart(driver);
+      const auto gain = must(must(cc::select(code, "second")).global<int>("gain"));
+      CHECK(gain.address() == nullptr);
+      must(gain.write(9));
+      CHECK(must(gain.read()) == 9);
+      for (const char* name : {"first", "second", "third"}) {
+        void* function = must(cc::select(code, name)).native_handle();
+        CHECK(*static_cast<const int*>(simulated_variable(function, "gain")) == 9);
+      }
+      void* late = must(cc::select(code, "late<5>")).native_handle();
+      CHECK(**static_cast<int**>(simulated_variable(late, "cudacompat_addresses_borrowed")) == 9);
+    }
+  }
+}
+
 }  // namespace test

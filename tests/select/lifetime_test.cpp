@@ -27,11 +27,13 @@ void on_threads(int count, const Work& work) {
   for (std::thread& thread : threads) thread.join();
 }
 
-/// Selects, writes a constant, loads a second copy of it and launches. True if all of it worked.
+/// Selects, writes a constant, loads another part and launches. True if all of it worked.
 bool use_private_module() {
-  const auto loaded = cc::select(shared_state, "read_table_a", cc::options().private_instance());
+  const auto loaded = cc::select(shared_state, "count_up", cc::options().private_instance());
   if (!loaded) {
-    CHECK(loaded.error().message().size() > 20);
+    const std::error_code code = loaded.error().code();
+    CHECK_MESSAGE((code == errc::out_of_memory || code == errc::driver_not_responding),
+                  loaded.error().message());
     return false;
   }
   const auto table = loaded.value().global<int>("table");
@@ -107,6 +109,26 @@ TEST_CASE("private modules and bundles made at run time give back their modules"
     must(launch(kernel));
   }
   CHECK(simulated_count("modules") + simulated_count("libraries") == 0);
+}
+
+TEST_CASE("code stays loaded while a graph can launch it, or write its variables") {
+  const simulated_machine machine;
+  const cc::stream stream = must(cc::stream::create());
+  for (const bool launches : {true, false}) {
+    simulated_capture(stream.native_handle(), true);
+    {
+      const auto own = must(cc::select<saxpy>(basic, "saxpy", cc::options().private_instance()));
+      must(launches ? own.launch({1, 1, 0, stream}, 1, 2.0F, nullptr, nullptr)
+                    : must(own.global<float>("weights")).write(stream, 1));
+    }
+    simulated_capture(stream.native_handle(), false);
+    must(cc::select(basic, cc::options().private_instance()));
+    CHECK(simulated_count("modules") == 1);
+    simulated_replay();
+    simulated_end_graph();
+    must(cc::select(basic, cc::options().private_instance()));
+    CHECK(simulated_count("modules") == 0);
+  }
 }
 
 TEST_CASE("many threads share one load of each part") {

@@ -10,7 +10,7 @@ TEST_CASE("a kernel loads only its own part, with those that share its state") {
     for (const char* name : names) kernel(name);
     return simulated_count("loads") - before;
   };
-  CHECK(loads_for({"read_table_a", "read_table_b", "read_table_c"}) == 3);
+  CHECK(loads_for({"read_table_a", "read_table_b", "read_table_c"}) == 1);
   CHECK(loads_for({"count_up", "read_counter"}) == 1);
   CHECK(loads_for({"write_through_pointer", "read_pointee"}) == 1);
   CHECK(loads_for({"double_managed", "read_managed"}) == 1);
@@ -18,6 +18,33 @@ TEST_CASE("a kernel loads only its own part, with those that share its state") {
   CHECK(loads_for({"print_a", "print_b"}) == 2);
   must(cc::select(shared_state));
   CHECK(simulated_count("loads") == simulated_count("modules"));
+}
+
+TEST_CASE("PTX kernels that share only global data load apart, each with that data") {
+  const simulated_machine machine("gpus=120");
+  const auto counting = kernel("count_up");
+  CHECK(simulated_count("loads") == 2);
+  const auto reading = kernel("read_counter");
+  CHECK(simulated_count("loads") == 3);
+  const int* counter = must(reading.global<int>("counter")).address();
+  for (const auto& each : {counting, reading}) {
+    CHECK(simulated_variable(each.native_handle(), "counter") == nullptr);
+    CHECK(first_slot(each, "cudacompat_addresses") == counter);
+  }
+  CHECK(simulated_count("loads") == 3);
+}
+
+TEST_CASE("kernels that must stay together are compiled on all cores, where the driver can") {
+  std::string ptx = ".version 7.0\n.target sm_80\n.const .u32 c;\n";
+  for (const char* name : {"a", "b"})
+    ptx += cat(".entry ", name, "()\n{\nld.const.u32 %r, [c];", std::string(80000, ' '), "\n}\n");
+  const simulated_machine machine;
+  for (const char* driver : {"cuda=12090", "cuda=13000"}) {
+    simulated_machine::restart(driver);
+    const auto loaded = must(cc::select(must(cc::bundle::from_images({ptx})), "a"));
+    CHECK(simulated_jit_options(loaded.native_handle()) ==
+          (cc::contains(driver, "13") ? cat("34=", cc::system::usable_cores(), ' ') : ""));
+  }
 }
 
 TEST_CASE("any one damaged cubin gives way to PTX, and none of the others stays loaded") {

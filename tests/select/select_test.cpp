@@ -166,6 +166,62 @@ TEST_CASE("the app can forbid JIT, prefer source, and veto" * needs_nvrtc()) {
                  {"vetoed"});
 }
 
+TEST_CASE("a veto that is made anew for each call is obeyed, and makes no new module") {
+  const simulated_machine machine;
+  const auto without = [](int sm) {
+    return must(cc::select(basic, "saxpy", cc::options().veto([sm](const cc::candidate& candidate) {
+      return candidate.code.target.sm == sm;
+    })));
+  };
+  const auto weights = must(without(30).global<float>("weights"));
+  for (int round = 0; round < 50; ++round) {
+    CHECK(must(without(round).global<float>("weights")).address() == weights.address());
+    CHECK(without(90).target().sm == 80);
+  }
+  CHECK(simulated_count("loads") == 2);
+  std::size_t slots_in_use = 0;
+  for (const auto& bucket : cc::detail::slot_buckets) {
+    for (const cc::detail::slot* each = bucket; each != nullptr; each = each->next)
+      slots_in_use += each->tag != 0 ? 1 : 0;
+  }
+  CHECK(slots_in_use == 0);
+
+  int asked = 0;
+  const cc::options kept = cc::options().veto([&](const cc::candidate&) { return ++asked < 0; });
+  must(cc::select(basic, "saxpy", kept));
+  asked = 0;
+  must(cc::select(basic, "saxpy", kept));
+  CHECK(asked == 0);
+}
+
+TEST_CASE("a self-test that is made anew for each call runs, and makes no new module") {
+  const simulated_machine machine;
+  int runs = 0;
+  const auto tested = [&](bool passes) {
+    return cc::select(basic, "saxpy",
+                      cc::options().forbid_jit().self_test([&runs, passes](const cc::module&) {
+                        ++runs;
+                        return passes;
+                      }));
+  };
+  CHECK(must(tested(true)).native_handle() == must(tested(true)).native_handle());
+  CHECK(runs == 2);
+  check_contains(fails_with(errc::no_compatible_code, tested(false)), {"self-test"});
+  CHECK(simulated_count("modules") == 1);
+}
+
+TEST_CASE("an empty veto or self-test is none") {
+  const simulated_machine machine;
+  bool (*no_veto)(const cc::candidate&) = nullptr;
+  bool (*no_test)(const cc::module&) = nullptr;
+  for (const cc::options& options :
+       {cc::options().veto(no_veto), cc::options().veto(std::function(no_veto)),
+        cc::options().self_test(no_test), cc::options().self_test(std::function(no_test))}) {
+    CHECK(must(cc::select(basic, "saxpy", options)).native_handle() ==
+          must(cc::select(basic, "saxpy")).native_handle());
+  }
+}
+
 TEST_CASE("the log is any callable, and an empty one is none") {
   const simulated_machine machine;
   static int lines;

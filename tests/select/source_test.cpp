@@ -70,6 +70,55 @@ TEST_CASE("source given at run time takes headers and options, and shows its err
   check_contains(fails_with(errc::compile_failed, failed), {"source.cu(1)", "oops"});
 }
 
+TEST_CASE("source given at run time sees the host's types and macros") {
+  const simulated_machine machine;
+  const std::string text = cc::system::read_file(source_path("kernels/host_view.cu"));
+  must(cc::select(must(cc::bundle::from_source(text)), "_Z9high_wordPm"));
+}
+
+TEST_CASE("source given at run time reads no file, and passes on or refuses each option") {
+  const simulated_machine machine;
+  const fs::path before = fs::current_path();
+  const std::string header = machine.files.write("tuning.h", "\n");
+  fs::current_path(fs::u8path(header).parent_path());
+  for (const char* text :
+       {"#include \"tuning.h\"", "#include \"own.h\"", "#define H \"tuning.h\"\n#include H"}) {
+    const cc::bundle code =
+        must(cc::bundle::from_source(text, {{"own.h", "#include \"tuning.h\""}}));
+    check_contains(fails_with(errc::compile_failed, cc::select(code)), {"tuning.h"});
+  }
+  fs::current_path(before);
+  check_contains(
+      fails_with(errc::invalid_argument, cc::bundle::from_source(cat("#include \"", header, '"'))),
+      {"from the disk"});
+  for (const char* option : {"-Xcicc=-O1", "--options-file=o", "-isystem=x"})
+    fails_with(errc::invalid_argument, cc::bundle::from_source("", {}, {option}));
+
+  const cc::bundle code = must(cc::bundle::from_source(
+      "static_assert(A == 1 && B == 2 && C == 3);\n__global__ void k() {}",
+      {{"d/c.h", "#include \"e.h\""}, {"d/e.h", "#define C 3"}},
+      {"-UA", "-DA=1,B=2", "-include", "d/c.h", "-Xptxas=-O1", "-maxrregcount", "40"}));
+  CHECK(cc::ends_with(simulated_jit_options(must(cc::select(code, "k")).native_handle()),
+                      "0=40 -O1"));
+  const auto no_ptx = [](const cc::candidate& each) {
+    return each.code.kind == cc::code_kind::ptx;
+  };
+  must(cc::select(code, "k", cc::options().veto(no_ptx)));
+}
+
+TEST_CASE("late kernels whose literals differ in type are two") {
+  const simulated_machine machine;
+  const cc::bundle code =
+      must(cc::bundle::from_source("template <auto V> __global__ void wrap() {}"));
+  for (int start = 0; start < 2; ++start) {
+    simulated_machine::restart();
+    must(must(cc::select<void()>(code, "wrap<1u>")).launch({1, 1}));
+    check_contains(simulated_last_launch(), {"wrapILj1E"});
+    must(must(cc::select<void()>(code, "wrap<1>")).launch({1, 1}));
+    check_contains(simulated_last_launch(), {"wrapILi1E"});
+  }
+}
+
 TEST_CASE("a missing NVRTC is reported") {
   const simulated_machine machine;
   const scoped_environment none("CUDACOMPAT_NVRTC", machine.files / "nothing");

@@ -9,4 +9,11 @@ inline cc::kernel<state_kernel> kernel(const char* name, const cc::options& opti
   return must(cc::select<state_kernel>(shared_state, name, options));
 }
 
+/// The first address in one of the tables through which a kernel reaches variables of other parts.
+inline const void* first_slot(const cc::kernel<>& user, const char* table) {
+  const void* slots = simulated_variable(user.native_handle(), table);
+  REQUIRE(slots != nullptr);
+  return *static_cast<const void* const*>(slots);
+}
+
 }  // namespace test

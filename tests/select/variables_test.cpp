@@ -3,47 +3,98 @@
 namespace test {
 namespace {
 
-/// What this kernel would read.
-int table_entry(const cc::kernel<>& reader, int index) {
-  const void* table = simulated_variable(reader.native_handle(), "table");
-  REQUIRE(table != nullptr);
-  return static_cast<const int*>(table)[index];
-}
+constexpr const char* borrowed = "cudacompat_addresses_borrowed";
 
 }  // namespace
 
-TEST_CASE("a write to a constant reaches every copy, loaded now or later" * needs_nvrtc()) {
+TEST_CASE("a constant exists once, and a write is one copy" * needs_nvrtc()) {
   const simulated_machine machine;
   const auto table = must(kernel("count_up").global<int>("table"));
   CHECK(table.size() == 4);
-  CHECK(table.address() == nullptr);
-  const auto early = kernel("read_table_b");
+  for (const char* reader : {"read_table_a", "read_table_c"})
+    CHECK(simulated_variable(kernel(reader).native_handle(), "table") == table.address());
+  CHECK(first_slot(must(cc::select(shared_state, "late_reader<2>")), borrowed) == table.address());
+
   const int values[] = {7, 8};
   must(table.write(values, 2, 1));
   must(table.write(must(cc::stream::create()), 6));
-  for (const cc::kernel<>& reader : {cc::kernel<>(early), cc::kernel<>(kernel("read_table_c")),
-                                     must(cc::select(shared_state, "late_reader<2>"))}) {
-    CHECK(table_entry(reader, 0) == 6);
-    CHECK(table_entry(reader, 2) == 8);
-  }
+  CHECK(std::vector(table.address(), table.address() + 3) == std::vector{6, 7, 8});
   CHECK(must(table.read()) == 6);
   fails_with(errc::invalid_argument, table.write(values, 2, 3));
   fails_with(errc::invalid_argument, table.write(values, SIZE_MAX, 2));
+  const int* none = nullptr;
+  fails_with(errc::invalid_argument, table.write(none, 1));
 }
 
-TEST_CASE("a captured write reaches kernels that are selected after the capture" * needs_nvrtc()) {
+TEST_CASE("a graph takes pageable values at capture, and other memory when it runs") {
   const simulated_machine machine;
-  const cc::stream stream = must(cc::stream::create());
-  const auto table = must(kernel("read_table_a").global<int>("table"));
-  simulated_capture(stream.native_handle(), true);
-  must(table.write(stream, 77));
-  simulated_capture(stream.native_handle(), false);
+  for (const char* driver : {"cuda=10020 gpus=75", ""}) {
+    simulated_machine::restart(driver);
+    const cc::stream stream = must(cc::stream::create());
+    const auto table = must(kernel("read_table_a").global<int>("table"));
+    int values[2] = {77, 0};
+    const auto on_device = must(cc::device_buffer<int>::copy_of(values, 2));
+    simulated_capture(stream.native_handle(), true);
+    must(table.write(stream, values, 1));
+    must(table.write(stream, on_device.data(), 1, 1));
+    must(table.read(stream, on_device.data() + 1, 1));
+    simulated_capture(stream.native_handle(), false);
+    values[0] = 88;
+    must(on_device.write(values, 1));
+    CHECK(table.address()[0] == 0);
+    simulated_replay();
+    CHECK(std::vector(table.address(), table.address() + 2) == std::vector{77, 88});
+    CHECK(on_device.data()[1] == 77);
+  }
+}
 
-  const auto later = kernel("read_table_c");
-  CHECK(table_entry(later, 0) != 77);
-  simulated_replay();
-  CHECK(table_entry(later, 0) == 77);
-  fails_with(errc::duplicate_variable, cc::select(shared_state, "late_reader<1>"));
+TEST_CASE("a managed variable is one for all contexts and GPUs, and outlives them") {
+  const simulated_machine machine("gpus=90,90,86");
+  const auto managed = [] { return must(kernel("read_managed").global<int>("managed")); };
+  const auto first = managed();
+  must(first.write(41));
+  must(cc::use_device(1));
+  CHECK(simulated_variable(kernel("read_managed").native_handle(), "managed") == first.address());
+  must(cc::use_device(2));
+  CHECK(route_of(kernel("read_managed").report()) == "ptx compute_80");
+  CHECK(first_slot(kernel("read_managed"), "cudacompat_addresses") == first.address());
+  CHECK(must(kernel("count_up").global<int>("counter")).address() != nullptr);
+  for (const int device : {0, 1, 2}) cuDevicePrimaryCtxReset(device);
+  must(cc::use_device(0));
+  CHECK(must(managed().read()) == 41);
+}
+
+TEST_CASE("before driver 525, a managed variable is shared for as long as its context lives") {
+  const simulated_machine machine("cuda=11040 gpus=86,75");
+  const int* address = must(kernel("read_managed").global<int>("managed")).address();
+  must(cc::use_device(1));
+  const auto other = kernel("read_managed");
+  const auto variable = must(other.global<int>("managed"));
+  CHECK(variable.address() == address);
+  CHECK(first_slot(other, "cudacompat_addresses") == address);
+  must(other.launch({1, 1}, nullptr, 0));
+  cuDevicePrimaryCtxReset(0);
+  check_contains(fails_with(errc::context_lost, other.launch({1, 1}, nullptr, 0)), {"__managed__"});
+  fails_with(errc::context_lost, variable.write(1));
+  cuDevicePrimaryCtxReset(1);
+  must(kernel("read_managed").launch({1, 1}, nullptr, 0));
+}
+
+TEST_CASE("a green context has the kernels and variables of its primary one") {
+  const simulated_machine machine;
+  const auto in_primary = kernel("count_up");
+  const auto counter = must(in_primary.global<int>("counter"));
+  void* green = simulated_green_context(0);
+  CHECK(kernel("count_up").native_handle() == in_primary.native_handle());
+  const auto in_green = kernel("read_table_a");
+  CHECK(must(in_green.global<int>("counter")).address() == counter.address());
+  must(counter.write(3));
+  must(in_primary.launch({1, 1}, nullptr, 0));
+  void* current = nullptr;
+  cuCtxGetCurrent(&current);
+  CHECK(current == green);
+  cuCtxDestroy_v2(green);
+  must(in_green.launch({1, 1}, nullptr, 0));
 }
 
 TEST_CASE("a variable is checked by name and type") {
@@ -86,17 +137,30 @@ TEST_CASE("variables that only read alike are apart") {
   fails_with(errc::ambiguous_name, must(cc::select(code)).global<int>("x"));
 }
 
-TEST_CASE("late code never gets a second copy of a mutable variable" * needs_nvrtc()) {
+TEST_CASE("late code uses the variables that are loaded, whichever comes first" * needs_nvrtc()) {
   const simulated_machine machine;
-  kernel("count_up");
-  check_contains(fails_with(errc::duplicate_variable, cc::select(shared_state, "late_counter<2>")),
-                 {"\"counter\"", "INSTANTIATE"});
+  const int* counter = must(kernel("count_up").global<int>("counter")).address();
+  CHECK(first_slot(must(cc::select(shared_state, "late_counter<2>")), "cudacompat_addresses") ==
+        counter);
+  CHECK(must(must(cc::select(shared_state)).global<int>("counter")).address() == counter);
 
   simulated_machine::restart();
-  kernel("print_a");
   const auto late = must(cc::select(shared_state, "late_counter<2>"));
-  CHECK(simulated_variable(kernel("read_counter").native_handle(), "counter") ==
-        simulated_variable(late.native_handle(), "counter"));
+  counter = must(late.global<int>("counter")).address();
+  CHECK(first_slot(kernel("read_counter"), "cudacompat_addresses") == counter);
+  CHECK(must(must(cc::select(shared_state)).global<int>("counter")).address() == counter);
+}
+
+TEST_CASE("late code that could meet a loaded function pointer is refused" * needs_nvrtc()) {
+  const simulated_machine machine;
+  kernel("store_function");
+  check_contains(fails_with(errc::duplicate_variable, cc::select(shared_state, "late_caller<1>")),
+                 {"function pointers", "INSTANTIATE"});
+
+  simulated_machine::restart();
+  const auto late = must(cc::select(shared_state, "late_caller<1>"));
+  CHECK(simulated_code(kernel("store_function").native_handle()) ==
+        simulated_code(late.native_handle()));
 }
 
 }  // namespace test

@@ -1,5 +1,6 @@
 #include "code.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
@@ -37,11 +38,13 @@ void read_variable(const std::string& line, code& out) {
   const std::size_t bracket = name.find('[');
   if (bracket != std::string::npos) size *= std::strtoul(&name[bracket + 1], nullptr, 10);
   out.variables[name.substr(0, bracket)].resize(size);
+  if (has(line, ".managed")) out.managed.insert(name.substr(0, bracket));
 }
 
 code read_ptx(const char* text) {
   code out;
   out.is_ptx = true;
+  out.text = text;
   std::istringstream lines(text);
   for (std::string line; std::getline(lines, line);) {
     char* end = nullptr;
@@ -88,8 +91,10 @@ code read_cubin(const char* elf) {
     for (std::uint64_t offset = 0; name == ".symtab" && offset < size; offset += 24) {
       const char* symbol = contents(i) + offset;
       if ((symbol[4] & 15) != 1) continue;
-      out.variables[contents(at<std::uint32_t>(header(i), 40)) + at<std::uint32_t>(symbol, 0)]
-          .resize(at<std::uint64_t>(symbol, 16));
+      const char* variable =
+          contents(at<std::uint32_t>(header(i), 40)) + at<std::uint32_t>(symbol, 0);
+      out.variables[variable].resize(at<std::uint64_t>(symbol, 16));
+      if ((symbol[5] & 4) != 0) out.managed.insert(variable);
     }
   }
   return out;
@@ -132,7 +137,11 @@ int accept_fatbin(const char* fatbin, int driver, int gpu, code& loaded) {
     image.suffix = (flags & 0x100000) != 0 ? 'a' : (flags & 0x200000) != 0 ? 'f' : '\0';
     image.isa = entry[26] * 10 + entry[24];
     if (fits(image, gpu) && (loaded.sm == 0 || rank(image) > rank(loaded))) {
-      loaded = image;
+      const bool is_plain_ptx = image.is_ptx && (flags & 0xA000) == 0;
+      loaded = is_plain_ptx ? read_ptx(entry + at<std::uint32_t>(entry, 4)) : image;
+      if (const auto extra = at<std::uint32_t>(entry, 20))
+        loaded.ptxas_options.assign(entry + at<std::uint32_t>(entry, extra),
+                                    at<std::uint32_t>(entry, extra + 4));
       is_zstd = (flags & 0x8000) != 0;
     }
   }
@@ -145,6 +154,13 @@ int accept_fatbin(const char* fatbin, int driver, int gpu, code& loaded) {
 std::string code::target() const {
   return (is_ptx ? "compute_" : "sm_") + std::to_string(sm) +
          std::string(suffix != 0 ? 1 : 0, suffix);
+}
+
+std::size_t size_of(const char* image) {
+  if (at<std::uint32_t>(image, 0) == 0xBA55ED50) return 16 + at<std::uint64_t>(image, 8);
+  if (image[0] != '\177') return std::strlen(image);
+  return std::max(at<std::uint64_t>(image, 32) + at<std::uint16_t>(image, 56) * 56,
+                  at<std::uint64_t>(image, 40) + at<std::uint16_t>(image, 60) * 64);
 }
 
 int accept(const void* image, int driver, int gpu, code& loaded) {

@@ -18,9 +18,15 @@ struct code {
   bool is_opaque = false;  ///< An entry of a fatbin, which is taken to have every kernel.
   std::set<std::string> kernels;
   std::map<std::string, std::vector<char>> variables;
+  std::set<std::string> managed;
+  std::string ptxas_options;  ///< From its fatbin.
+  std::string text;           ///< Of PTX.
 
   std::string target() const;
 };
+
+/// How many bytes an image has, by its own account.
+std::size_t size_of(const char* image);
 
 /// Reads an image as the driver does, with no size, and returns the CUresult of loading it.
 int accept(const void* image, int driver, int gpu, code& loaded);

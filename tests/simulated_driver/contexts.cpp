@@ -15,6 +15,7 @@ bool is_device(int device) { return device >= 0 && device < static_cast<int>(sta
 void start(context& made, int device) {
   static unsigned long long last_id = 0;
   made.is_alive = true;
+  made.beneath = nullptr;
   made.device = device;
   made.id = ++last_id;
 }
@@ -160,11 +161,25 @@ LATER_ENTRY_POINT(cuCtxGetId, 12000, (void* handle, unsigned long long* id), (ha
   if (asked != nullptr && !asked->is_alive && !asked->is_primary)
     simulated::crash("a freed context was used");
   const int status = asked == nullptr ? simulated::current(asked) : asked->is_alive ? 0 : 709;
-  if (status == 0) *id = asked->id;
+  if (status == 0) *id = (handle != nullptr ? asked : current_stack().back())->id;
   return status;
 }
 
 ENTRY_POINT(cuCtxSynchronize, (), ()) {
   context* found = nullptr;
   return simulated::current(found);
+}
+
+LATER_ENTRY_POINT(cuStreamGetGreenCtx, 12040, (void* stream, void** green), (stream, green)) {
+  if (current_stack().empty() || stream == nullptr) return 201;
+  *green = current_stack().back()->beneath != nullptr ? current_stack().back() : nullptr;
+  return 0;
+}
+
+void* simulated_green_context(int device) {
+  void* handle = nullptr;
+  cuCtxCreate_v2(&handle, 0, device);
+  const std::lock_guard guard(simulated::lock());
+  static_cast<context*>(handle)->beneath = &primary(device);
+  return handle;
 }

@@ -34,6 +34,16 @@ void* simulated_variable(void* function, const char* symbol);
 /// Copies to a capturing stream wait until `simulated_replay`.
 void simulated_capture(void* stream, bool is_capturing);
 void simulated_replay();
+/// Destroys the graph, with what it owns.
+void simulated_end_graph();
+
+/// The PTX that this function was loaded from; empty for a cubin.
+const char* simulated_code(void* function);
+/// What its JIT was told: "0=64 " for each `CUjit_option`, then the options in its fatbin.
+const char* simulated_jit_options(void* function);
+
+/// Makes a green context over the device's primary one current.
+void* simulated_green_context(int device);
 
 // Entry points that tests call as an app would.
 int cuInit(unsigned flags);

@@ -1,4 +1,5 @@
 #include <cstring>
+#include <utility>
 
 #include "control.hpp"
 #include "state.hpp"
@@ -19,6 +20,12 @@ int copy(void* to, const void* from, std::size_t size, void* stream) {
     std::memcpy(to, from, size);
   }
   return 0;
+}
+
+void release(simulated::user_object* object) {
+  if (--object->references != 0) return;
+  object->end(object->data);
+  delete object;
 }
 
 /// Takes out of the current context what it made; anything else would crash or free another's.
@@ -67,14 +74,18 @@ ENTRY_POINT(cuMemcpyAsync, (void* to, const void* from, std::size_t size, void* 
   return copy(to, from, size, stream);
 }
 
-ENTRY_POINT(cuMemcpyHtoDAsync_v2, (void* to, const void* from, std::size_t size, void* stream),
-            (to, from, size, stream)) {
-  return copy(to, from, size, stream);
-}
-
-ENTRY_POINT(cuMemcpyDtoHAsync_v2, (void* to, const void* from, std::size_t size, void* stream),
-            (to, from, size, stream)) {
-  return copy(to, from, size, stream);
+ENTRY_POINT(cuPointerGetAttributes,
+            (unsigned count, const int* names, void** values, char* address),
+            (count, names, values, address)) {
+  if (count != 1 || names[0] != 2) return 1;
+  *static_cast<unsigned*>(values[0]) = 0;
+  for (const context& home : state().contexts) {
+    for (const allocation& each : home.allocations) {
+      if (address >= each.bytes.data() && address < each.bytes.data() + each.bytes.size())
+        *static_cast<unsigned*>(values[0]) = 2;
+    }
+  }
+  return 0;
 }
 
 ENTRY_POINT(cuStreamCreate, (void** stream), (stream)) {
@@ -96,6 +107,40 @@ ENTRY_POINT(cuStreamSynchronize, (void* stream), (stream)) {
 LATER_ENTRY_POINT(cuStreamIsCapturing, 10000, (void* stream, int* status), (stream, status)) {
   *status = static_cast<int>(state().capturing.count(stream));
   return 0;
+}
+
+LATER_ENTRY_POINT(cuStreamGetCaptureInfo_v2, 11030,
+                  (void* stream, int* status, void* id, void** graph),
+                  (stream, status, id, graph)) {
+  *status = static_cast<int>(state().capturing.count(stream));
+  *graph = &state().graph;
+  return id == nullptr ? 0 : 1;
+}
+
+LATER_ENTRY_POINT(cuUserObjectCreate, 11030,
+                  (void** object, void* data, void (*end)(void*), unsigned count),
+                  (object, data, end, count)) {
+  *object = new simulated::user_object{data, end, count};
+  return 0;
+}
+
+LATER_ENTRY_POINT(cuUserObjectRelease, 11030, (simulated::user_object * object), (object)) {
+  release(object);
+  return 0;
+}
+
+LATER_ENTRY_POINT(cuGraphRetainUserObject, 11030, (void* graph, simulated::user_object* object),
+                  (graph, object)) {
+  if (graph != &state().graph) return 1;
+  ++object->references;
+  state().graph_objects.push_back(object);
+  return 0;
+}
+
+void simulated_end_graph() {
+  const std::lock_guard guard(simulated::lock());
+  state().graph.clear();
+  for (simulated::user_object* each : std::exchange(state().graph_objects, {})) release(each);
 }
 
 void simulated_capture(void* stream, bool is_capturing) {

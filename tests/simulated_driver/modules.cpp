@@ -54,6 +54,24 @@ int load(void** handle, const void* image) {
   return 0;
 }
 
+/// "0=64 34=2": the number and value of each, but for the log's.
+std::string describe(unsigned count, const int* options, void* const* values) {
+  std::string text;
+  for (unsigned i = 0; i < count; ++i) {
+    if (options[i] == 5 || options[i] == 6) continue;
+    text += std::to_string(options[i]) + '=' +
+            std::to_string(reinterpret_cast<std::uintptr_t>(values[i])) + ' ';
+  }
+  return text;
+}
+
+std::vector<char>* variable_in(simulated::module& module, const char* name) {
+  const auto found = module.loaded.variables.find(name);
+  if (found == module.loaded.variables.end()) return nullptr;
+  if (module.from == nullptr || module.loaded.managed.count(name) == 0) return &found->second;
+  return &module.from->managed.insert(*found).first->second;
+}
+
 /// CUlaunchConfig.
 struct launch_config {
   unsigned grid[3], block[3], shared;
@@ -96,6 +114,7 @@ ENTRY_POINT(cuModuleLoadDataEx,
             (void** module, const void* image, unsigned count, int* options, void** values),
             (module, image, count, options, values)) {
   const int status = load(module, image);
+  if (status == 0) live_module(*module).jit_options = describe(count, options, values);
   for (unsigned i = 0; i < count; ++i) {
     constexpr char log[] = "ptxas error : simulated";
     if (status == 218 && options[i] == 5) std::memcpy(values[i], log, sizeof log);
@@ -113,15 +132,25 @@ LATER_ENTRY_POINT(cuModuleGetLoadingMode, 11070, (int* mode), (mode)) {
   return 0;
 }
 
-LATER_ENTRY_POINT(cuLibraryLoadData, 12000, (void** handle, const void* ptx), (handle, ptx)) {
-  *handle = &state().libraries.emplace_back(library{static_cast<const char*>(ptx)});
+LATER_ENTRY_POINT(cuLibraryLoadData, 12000,
+                  (void** handle, const char* image, int* options, void** values, unsigned count),
+                  (handle, image, options, values, count)) {
+  *handle = &state().libraries.emplace_back(
+      library{{image, simulated::size_of(image)}, describe(count, options, values)});
   return 0;
 }
 
 LATER_ENTRY_POINT(cuLibraryGetModule, 12000, (void** module, library* from), (module, from)) {
-  const int status = load(module, from->image.c_str());
-  if (status == 0) from->by_context[live_module(*module).home->id] = &live_module(*module);
-  return status;
+  if (const int status = load(module, from->image.c_str())) return status;
+  simulated::module& made = live_module(*module);
+  if (!from->by_context.emplace(made.home->id, &made).second) {  // One for each context.
+    *module = from->by_context[made.home->id];
+    unload(made);
+    return 0;
+  }
+  made.from = from;
+  made.jit_options = from->jit_options;
+  return 0;
 }
 
 LATER_ENTRY_POINT(cuLibraryUnload, 12000, (library * ended), (ended)) {
@@ -141,10 +170,10 @@ ENTRY_POINT(cuModuleGetFunction, (void** found, void* handle, const char* name),
 ENTRY_POINT(cuModuleGetGlobal_v2,
             (void** address, std::size_t* size, void* handle, const char* name),
             (address, size, handle, name)) {
-  auto& variables = live_module(handle).loaded.variables;
-  if (variables.count(name) == 0) return 500;
-  *address = variables[name].data();
-  *size = variables[name].size();
+  std::vector<char>* found = variable_in(live_module(handle), name);
+  if (found == nullptr) return 500;
+  *address = found->data();
+  *size = found->size();
   return 0;
 }
 
@@ -182,6 +211,18 @@ LATER_ENTRY_POINT(cuLaunchKernelEx, 11080, (const launch_config* config, void* h
 
 void* simulated_variable(void* function, const char* symbol) {
   const std::lock_guard guard(simulated::lock());
-  auto& variables = live_function(function).home->loaded.variables;
-  return variables.count(symbol) != 0 ? variables[symbol].data() : nullptr;
+  std::vector<char>* found = variable_in(*live_function(function).home, symbol);
+  return found != nullptr ? found->data() : nullptr;
+}
+
+const char* simulated_code(void* function) {
+  const std::lock_guard guard(simulated::lock());
+  return live_function(function).home->loaded.text.c_str();
+}
+
+const char* simulated_jit_options(void* function) {
+  const std::lock_guard guard(simulated::lock());
+  const simulated::module& module = *live_function(function).home;
+  static std::string text;
+  return (text = module.jit_options + module.loaded.ptxas_options).c_str();
 }

@@ -93,6 +93,7 @@ long process_id() { return getpid(); }
 int current(context*& found) {
   if (current_stack().empty()) return 201;
   found = current_stack().back();
+  if (found->beneath != nullptr) found = found->beneath;
   return found->is_alive ? 0 : 709;
 }
 
@@ -102,6 +103,7 @@ using simulated::state;
 
 void simulated_reset(const char* machine) {
   const std::lock_guard guard(simulated::lock());
+  simulated_end_graph();
   const int generation = state().generation + 1;
   state() = {};
   state().generation = generation;

@@ -18,15 +18,20 @@ struct function {
 };
 
 struct context;
+struct library;
 
 struct module {
   context* home;
   code loaded;
   std::map<std::string, function> functions = {};
+  library* from = nullptr;
+  std::string jit_options = {};
 };
 
 struct library {
   std::string image;
+  std::string jit_options;
+  std::map<std::string, std::vector<char>> managed = {};  ///< Shared by all contexts.
   std::map<unsigned long long, module*> by_context = {};
 };
 
@@ -35,12 +40,19 @@ struct allocation {
   unsigned long long id;
 };
 
+struct user_object {
+  void* data;
+  void (*end)(void*);
+  unsigned references;
+};
+
 /// A destroyed context keeps its place, and the next one is made there, as often happens for real.
 struct context {
   bool is_alive = false;
   bool is_primary = false;
   int device = 0;
   int retained = 0;
+  context* beneath = nullptr;  ///< For a green context, the primary one.
   unsigned long long id = 0;
   std::list<module> modules;
   std::list<allocation> allocations;
@@ -66,6 +78,7 @@ struct machine {
   int fault = 0;
   std::set<void*> capturing;
   std::vector<pending_copy> graph;
+  std::vector<user_object*> graph_objects;
   std::string last_launch;
 
   int number(const std::string& setting, int otherwise = 0) const;

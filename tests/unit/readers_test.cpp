@@ -73,10 +73,11 @@ TEST_CASE("a PTX version has two small numbers") {
 }
 
 TEST_CASE("PTX parameters keep their kind and alignment") {
-  const format::symbol_table symbols = format::read_ptx_symbols(
+  const std::string text =
       ".version 8.0 .target sm_90 .const .align 4 .v2 .f32 pairs[3]; .global .u8 $str[2] = {1};"
       ".entry k(.param .u64 .ptr .align 1 a, .param .align 16 .b8 b[32], .param .f64 c, .param "
-      ".b32 d) {}");
+      ".b32 d) {}";
+  const format::symbol_table symbols = format::builds_in(text).at(0).parts.at(0).symbols;
   CHECK(symbols.kernels.at(0).parameters == "i8/8 b32/16 f8/8 b4/4");
   REQUIRE(symbols.variables.size() == 1);
   CHECK(symbols.variables[0].size == 24);
@@ -92,9 +93,9 @@ TEST_CASE("any damage to a bundle is found") {
     CHECK_MESSAGE(!cc::bundle::from_images({damaged}), "byte ", at);
   }
   std::string newer = bytes;
-  newer[8] = 2;
+  newer[8] = 3;
   check_contains(fails_with(errc::unsupported_format, cc::bundle::from_images({newer})),
-                 {"format 2", "newer release"});
+                 {"format 3", "newer release"});
 }
 
 TEST_CASE("what is not GPU code is named as such") {

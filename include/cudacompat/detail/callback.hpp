@@ -7,6 +7,16 @@
 
 namespace cudacompat::detail {
 
+/// Whether it is a null pointer or an empty `std::function`.
+template <class Callable>
+bool is_empty_callable(const Callable& callable) {
+  if constexpr (!std::is_empty_v<Callable> && std::is_constructible_v<bool, const Callable&>) {
+    return !callable;
+  } else {
+    return false;
+  }
+}
+
 /// Carries a callable into the library. `std::function` would do, but its header would add a third
 /// to what ours cost in every file that includes them.
 template <class Result, class Argument>
@@ -18,9 +28,7 @@ class callback {
   template <class Callable,
             class = std::enable_if_t<std::is_invocable_r_v<Result, Callable&, Argument>>>
   callback(Callable callable) {  // NOLINT(google-explicit-constructor)
-    if constexpr (!std::is_empty_v<Callable> && std::is_constructible_v<bool, Callable&>) {
-      if (!callable) return;
-    }
+    if (is_empty_callable(callable)) return;
     state_ = std::make_shared<Callable>(std::move(callable));
     call_ = [](void* state, Argument argument) {
       return static_cast<Result>((*static_cast<Callable*>(state))(argument));

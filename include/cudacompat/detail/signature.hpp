@@ -23,6 +23,7 @@ struct signature {
   const parameter* parameters = nullptr;
   std::size_t count = 0;
   std::uint64_t hash = 0;
+  const char* spelling = "";  ///< Holds the type's name, which tells `int*` from `float*`.
 };
 
 template <class T>
@@ -34,13 +35,25 @@ constexpr parameter parameter_of() {
   return {sizeof(T), alignof(T), std::is_scalar_v<T> ? scalar : parameter_kind::other};
 }
 
-constexpr signature make_signature(const parameter* parameters, std::size_t count) {
+template <class F>
+constexpr const char* spelling_of() {
+#ifdef _MSC_VER
+  return __FUNCSIG__;
+#else
+  return __PRETTY_FUNCTION__;
+#endif
+}
+
+constexpr signature make_signature(const parameter* parameters, std::size_t count,
+                                   const char* spelling) {
   std::uint64_t hash = 0;
   for (std::size_t i = 0; i < count; ++i) {
     hash = mix(mix(mix(hash, parameters[i].size), parameters[i].alignment),
                static_cast<std::uint64_t>(parameters[i].kind));
   }
-  return {parameters, count, hash | 1};
+  for (const char* letter = spelling; *letter != 0; ++letter)
+    hash = mix(hash, static_cast<unsigned char>(*letter));
+  return {parameters, count, hash | 1, spelling};
 }
 
 template <class F>
@@ -56,7 +69,9 @@ struct signature_of<void> {
 template <class... Parameters>
 struct CUDACOMPAT_LOCAL signature_of<void(Parameters...)> {
   static constexpr parameter list[] = {parameter_of<Parameters>()..., {}};
-  static constexpr signature get() { return make_signature(list, sizeof...(Parameters)); }
+  static constexpr signature get() {
+    return make_signature(list, sizeof...(Parameters), spelling_of<void(Parameters...)>());
+  }
 };
 
 }  // namespace cudacompat::detail

@@ -14,9 +14,12 @@ namespace cudacompat::detail {
 
 /// Names loaded code by ids that are never reused, so a stale copy is detected, not followed.
 struct code_ref {
-  std::uint64_t module_key = 0;  ///< The bundle and the options.
+  std::uint64_t module_key = 0;  ///< The bundle, and what the options make of it.
+  std::uint64_t slot_key = 0;    ///< The bundle and these very options.
   std::uint64_t context = 0;     ///< The context's id.
-  void* function = nullptr;      ///< The `CUfunction`; null for a module.
+  /// Another context that holds its `__managed__` variables and could take them away; else 0.
+  std::uint64_t managed_context = 0;
+  void* function = nullptr;  ///< The `CUfunction`; null for a module.
   architecture target;
   int device = 0;
   std::uint32_t selection = 0;  ///< Which of the module's successful selections made it.
@@ -28,8 +31,9 @@ struct handle {
   std::shared_ptr<const void> owner;
 };
 
-/// Slots are never freed, and are reused only once their module is gone. A reader who finds the tag
-/// of its own current context and its own live bundle therefore reads fields that cannot change.
+/// Slots are never freed, and are reused only once their module or options are gone. A reader who
+/// finds the tag of its own current context, live bundle and live options therefore reads fields
+/// that cannot change.
 struct slot {
   std::atomic<std::uint64_t> tag{0};
   slot* next = nullptr;
@@ -48,22 +52,18 @@ CUDACOMPAT_LOCAL extern std::atomic<context_id_query> query_context_id;
 /// Stands in for a signature's hash in the slot of a whole module.
 inline constexpr std::uint64_t whole_module = 2;
 
-constexpr std::uint64_t slot_tag(std::uint64_t module_key, std::uint64_t context) {
-  return module_key ^ (context * golden_ratio);
+constexpr std::uint64_t slot_tag(std::uint64_t key, std::uint64_t context) {
+  return key ^ (context * golden_ratio);
 }
 
-CUDACOMPAT_LOCAL inline std::atomic<slot*>& slot_bucket(std::uint64_t module_key,
-                                                        std::string_view name) {
-  return slot_buckets[mix(module_key, bucket_hash(name)) % slot_bucket_count];
+CUDACOMPAT_LOCAL inline std::atomic<slot*>& slot_bucket(std::uint64_t key, std::string_view name) {
+  return slot_buckets[mix(key, bucket_hash(name)) % slot_bucket_count];
 }
 
-/// Null unless this was selected before in the calling thread's current context.
-CUDACOMPAT_LOCAL inline const code_ref* find_slot(std::uint64_t module_key, std::string_view name,
-                                                  std::uint64_t signature) noexcept {
-  const slot* each = slot_bucket(module_key, name).load(std::memory_order_acquire);
-  unsigned long long context = 0;
-  if (query_context_id.load(std::memory_order_acquire)(nullptr, &context) != 0) return nullptr;
-  const std::uint64_t tag = slot_tag(module_key, context);
+/// Searches the chain that starts at `each`.
+CUDACOMPAT_LOCAL inline const code_ref* find_in_chain(const slot* each, std::uint64_t tag,
+                                                      std::string_view name,
+                                                      std::uint64_t signature) noexcept {
   for (; each != nullptr; each = each->next) {
     if (each->tag.load(std::memory_order_acquire) == tag && each->signature == signature &&
         name == each->name) {
@@ -71,6 +71,15 @@ CUDACOMPAT_LOCAL inline const code_ref* find_slot(std::uint64_t module_key, std:
     }
   }
   return nullptr;
+}
+
+/// Null unless this was selected before in the calling thread's current context.
+CUDACOMPAT_LOCAL inline const code_ref* find_slot(std::uint64_t key, std::string_view name,
+                                                  std::uint64_t signature) noexcept {
+  const slot* chain = slot_bucket(key, name).load(std::memory_order_acquire);
+  unsigned long long context = 0;
+  if (query_context_id.load(std::memory_order_acquire)(nullptr, &context) != 0) return nullptr;
+  return find_in_chain(chain, slot_tag(key, context), name, signature);
 }
 
 }  // namespace cudacompat::detail

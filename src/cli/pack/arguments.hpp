@@ -15,6 +15,7 @@ struct pack_arguments {
   std::vector<std::string> instantiations;
   std::vector<std::string> include_directories;
   std::vector<std::string> definitions;
+  std::vector<std::string> run_time_definitions;
   std::vector<std::string> nvcc_options;
   bool embed_source = false;
   unsigned jobs = 0;

@@ -20,25 +20,40 @@ struct job {
   std::size_t source;
   build ptx = {};
   build cubin = {};
+  std::set<std::string> templates = {};
 };
+
+/// "ns::k" for "ns::k<3>(int*)"; empty if it is no instance of a template.
+std::string_view template_of(std::string_view kernel) {
+  const std::string_view name = format::without_parameters(kernel);
+  return ends_with(name, ">") ? format::without_arguments(name) : "";
+}
 
 build split(const project& work, const job& task, const compiled_source& made, format::grain size) {
   build pieces = format::build_from_ptx(made.ptx, {{}, size, work.sources.size()});
   pieces.code.toolkit = task.target->tools->version;
-  pieces.definitions = work.definitions;
+  pieces.definitions = work.options.definitions;
+  pieces.source = work.sources[task.source].name;
+  const std::vector<std::string>& for_ptxas = task.target->tools->ptxas_options;
+  const format::jit_options jit = format::jit_options_in({for_ptxas.begin(), for_ptxas.end()});
+  std::vector<std::string> names;
   for (part& piece : pieces.parts) {
-    piece.max_registers = work.max_registers;
+    piece.jit = jit;
     for (format::kernel_symbol& kernel : piece.symbols.kernels) {
       const auto [first, last] = made.instantiations.equal_range(kernel.symbol);
       for (auto each = first; each != last; ++each) kernel.aliases.push_back(each->second);
+      names.push_back(format::readable_name(kernel.symbol));
+      const auto declared = made.declared.templates.find(std::string(template_of(names.back())));
+      if (declared != made.declared.templates.end())
+        kernel.template_parameters = declared->second.parameters;
     }
     if (!piece.held_by.empty()) {
-      work.notes.warn(cat("cudacompat: note: in ",
-                          work.sources[task.source].path.filename().u8string(), ", ",
+      work.notes.warn(cat("cudacompat: note: in ", pieces.source, ", ",
                           count_of(piece.symbols.kernels.size(), "kernel"),
                           " load together because of ", piece.held_by, "."));
     }
   }
+  pieces.glossary = made.declared.glossary_for(names);
   return pieces;
 }
 
@@ -47,6 +62,9 @@ void compile(const project& work, job& task) {
   const build_target& wanted = *task.target;
   const compiled_source made =
       compile_to_ptx(work, work.sources[task.source], *wanted.tools, wanted.target);
+  for (const auto& [name, declared] : made.declared.templates) {
+    if (declared.owner == file_owner::user) task.templates.insert(name);
+  }
   if (wanted.ptx) task.ptx = split(work, task, made, format::grain::for_jit);
   if (wanted.cubin) task.cubin = split(work, task, made, format::grain::for_cubins);
   task.cubin.code = {code_kind::cubin, wanted.target, wanted.tools->version, {}, wanted.target.sm};
@@ -65,23 +83,47 @@ void assemble(const project& work, const job& task, part& piece) {
 }  // namespace
 
 void note_kernels(const project& work, std::size_t source, const build& made,
-                  std::vector<std::vector<format::kernel_symbol>>& kernels) {
-  kernels.resize(work.sources.size());
-  std::map<std::string, std::size_t> source_of;
-  for (std::size_t i = 0; i < kernels.size(); ++i) {
-    for (const format::kernel_symbol& kernel : kernels[i])
-      source_of[format::readable_name(kernel.symbol)] = i;
+                  std::vector<source_contents>& sources) {
+  std::set<std::string> own;
+  std::map<std::string_view, std::size_t> defined_by;
+  for (const format::kernel_symbol& kernel : sources[source].kernels)
+    own.insert(format::readable_name(kernel.symbol));
+  for (std::size_t other = 0; other < sources.size(); ++other) {
+    for (const format::kernel_symbol& kernel : sources[other].kernels) {
+      if (other != source && kernel.linkage == format::linkage::external)
+        defined_by[kernel.symbol] = other;
+    }
   }
   for (const part& piece : made.parts) {
     for (const format::kernel_symbol& kernel : piece.symbols.kernels) {
-      const auto [known, is_new] = source_of.emplace(format::readable_name(kernel.symbol), source);
-      if (is_new) kernels[source].push_back(kernel);
-      if (known->second == source) continue;
-      fail(errc::ambiguous_name, "Kernel ", in_quotes(known->first), " is defined by both ",
-           in_quotes(work.sources[known->second].path.u8string()), " and ",
-           in_quotes(work.sources[source].path.u8string()), "; rename one, or make two bundles.");
+      const auto [name, is_new] = own.insert(format::readable_name(kernel.symbol));
+      if (is_new) sources[source].kernels.push_back(kernel);
+      const auto other = defined_by.find(kernel.symbol);
+      if (other == defined_by.end() || kernel.linkage != format::linkage::external) continue;
+      fail(errc::ambiguous_name, "Kernel ", in_quotes(*name), " is defined by both ",
+           in_quotes(work.sources[other->second].path.u8string()), " and ",
+           in_quotes(work.sources[source].path.u8string()),
+           "; rename one, make it static, or make two bundles.");
     }
   }
+  if (sources[source].glossary.empty()) sources[source].glossary = made.glossary;
+}
+
+void note_unbuilt_templates(const project& work, const compiled_targets& built,
+                            bool embeds_source) {
+  std::set<std::string> unbuilt;
+  for (const source_contents& each : built.sources)
+    unbuilt.insert(each.templates.begin(), each.templates.end());
+  for (const source_contents& each : built.sources) {
+    for (const format::kernel_symbol& kernel : each.kernels)
+      unbuilt.erase(std::string(template_of(format::readable_name(kernel.symbol))));
+  }
+  if (unbuilt.empty()) return;
+  work.notes.warn(
+      cat("cudacompat: note: nothing instantiates the kernel template",
+          unbuilt.size() > 1 ? "s " : " ", join(unbuilt, ", "), ", so ",
+          embeds_source ? "only NVRTC can supply such a kernel" : "no such kernel is built",
+          "; list what you need under INSTANTIATE (--instantiate)."));
 }
 
 compiled_targets compile_targets(const project& work, const std::vector<build_target>& targets) {
@@ -93,10 +135,11 @@ compiled_targets compile_targets(const project& work, const std::vector<build_ta
   in_parallel("compiling", jobs.size(), work.jobs, [&](std::size_t i) { compile(work, jobs[i]); });
 
   compiled_targets done;
-  done.kernels.resize(work.sources.size());
+  done.sources.resize(work.sources.size());
   std::vector<std::pair<job*, part*>> pieces;
   for (job& task : jobs) {
-    note_kernels(work, task.source, task.target->ptx ? task.ptx : task.cubin, done.kernels);
+    note_kernels(work, task.source, task.target->ptx ? task.ptx : task.cubin, done.sources);
+    done.sources[task.source].templates.merge(task.templates);
     for (part& piece : task.cubin.parts) pieces.emplace_back(&task, &piece);
   }
   std::stable_sort(pieces.begin(), pieces.end(), [](const auto& a, const auto& b) {

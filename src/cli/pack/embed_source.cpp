@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "cli/in_parallel.hpp"
-#include "cli/pack/includes.hpp"
+#include "cli/pack/headers_read.hpp"
+#include "cli/pack/host_macros.hpp"
+#include "cli/pack/preprocess.hpp"
 #include "common/failure.hpp"
 #include "common/refusal.hpp"
 #include "format/bundle/ingest.hpp"
@@ -38,11 +40,6 @@ std::vector<architecture> targets_to_check(const toolkit& tools,
   return {tools.targets().front(), tools.targets().back()};
 }
 
-std::string missing_header(std::string_view log) {
-  log = text_after(log, "open source file \"");
-  return std::string(log.substr(0, log.find('"')));
-}
-
 /// The kernels that NVRTC makes of the source, as a bundle without code; empty if there are none.
 std::string listing_of(const format::source_package& source, const candidate& candidate) {
   std::vector<format::build> made = {load::compile_source(source, {}, candidate)};
@@ -55,36 +52,20 @@ std::string listing_of(const format::source_package& source, const candidate& ca
 }
 
 checked_source check(const project& work, const source_unit& source, const nvrtc_info& nvrtc,
-                     const toolkit& tools, const std::vector<architecture>& targets) {
-  include_collector files(work, source, &tools);
-  files.package.options = work.nvcc_options;
-  files.package.definitions = work.definitions;
-  files.package.instantiations = source.instantiations;
-  // Only these count for NVRTC, and others may name build paths.
-  auto& options = files.package.options;
-  options.erase(std::remove_if(
-                    options.begin(), options.end(),
-                    [](const std::string& word) { return word.find_first_of("/\\") != word.npos; }),
-                options.end());
-
-  candidate candidate;
-  candidate.nvrtc = nvrtc.path;
+                     format::source_package package, const std::vector<architecture>& targets) {
+  candidate compiler;
+  compiler.nvrtc = nvrtc.path;
   std::string first_log;
-  for (auto target = targets.begin(); target != targets.end();) {
+  for (const architecture target : targets) {
     try {
-      candidate.code = {code_kind::ptx, *target, nvrtc.version};
-      const std::string recipe = cat(stamp_of(std::filesystem::u8path(nvrtc.path)), *target,
-                                     format::write_source_package(files.package));
-      const auto compile = [&] {
-        return tool_result{true, {}, listing_of(files.package, candidate)};
-      };
-      return {files.package, work.earlier->get(recipe, compile).output};
+      compiler.code = {code_kind::ptx, target, nvrtc.version};
+      const std::string recipe = cat(stamp_of(std::filesystem::u8path(nvrtc.path)), target,
+                                     format::write_source_package(package));
+      const auto compile = [&] { return tool_result{true, {}, listing_of(package, compiler)}; };
+      std::string listing = work.earlier->get(recipe, compile).output;
+      return {std::move(package), std::move(listing)};
     } catch (const load::refusal& refused) {
-      if (const std::string name = missing_header(refused.detail);
-          !name.empty() && files.add_named(name))
-        continue;
       if (first_log.empty()) first_log = refused.detail;
-      ++target;
     }
   }
   fail(errc::compile_failed, "NVRTC ", nvrtc.version, " cannot compile ",
@@ -99,9 +80,13 @@ void embed_sources(const project& work, const std::vector<build_target>& targets
                    compiled_targets& built) {
   for (const toolkit& tools : work.toolkits) {
     const nvrtc_info nvrtc = nvrtc_of(tools);
+    const std::vector<std::string> host_macros = arithmetic_macros(predefinitions(work, tools));
     std::vector<checked_source> checked(work.sources.size());
     in_parallel("checking with NVRTC", checked.size(), work.jobs, [&](std::size_t i) {
-      checked[i] = check(work, work.sources[i], nvrtc, tools, targets_to_check(tools, targets));
+      const source_unit& source = work.sources[i];
+      checked[i] =
+          check(work, source, nvrtc, package_for_nvrtc(work, source, tools, nvrtc, host_macros),
+                targets_to_check(tools, targets));
     });
 
     const bool needs_headers = std::any_of(
@@ -109,13 +94,15 @@ void embed_sources(const project& work, const std::vector<build_target>& targets
         [](const checked_source& each) { return !each.package.toolkit_headers.empty(); });
     for (std::size_t i = 0; i < checked.size(); ++i) {
       if (targets.empty() && !checked[i].listing.empty())
-        note_kernels(work, i, format::builds_in(checked[i].listing).front(), built.kernels);
+        note_kernels(work, i, format::builds_in(checked[i].listing).front(), built.sources);
       const format::part whole{format::write_source_package(checked[i].package),
-                               {built.kernels[i], {}}};
+                               {built.sources[i].kernels, {}}};
       built.builds.push_back(
           {{code_kind::source, {}, needs_headers ? tools.version : cuda_version{}},
            {whole},
-           work.definitions});
+           work.options.definitions,
+           work.sources[i].name,
+           built.sources[i].glossary});
     }
     if (!needs_headers) return;
   }

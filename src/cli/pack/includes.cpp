@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/failure.hpp"
+#include "format/bundle/lookup.hpp"
 #include "format/names/names.hpp"
 #include "source/compiler.hpp"
 #include "source/standard_headers.hpp"
@@ -28,11 +29,15 @@ bool declares_kernel(const format::source_package& source, std::string_view name
 }  // namespace
 
 include_collector::include_collector(const project& work, const source_unit& source,
-                                     const toolkit* tools)
-    : work_(work), source_{source.path, false} {
+                                     const toolkit* tools, const std::set<include_site>* followed)
+    : work_(work), source_{source.path, false}, followed_(followed) {
   if (tools != nullptr) toolkit_folders_ = tools->include_directories;
   for (const source_file& header : load::standard_headers()) supplied_.insert(header.name);
   name_for(source_);
+  for (const std::string& header : work.options.pre_includes) {
+    const std::optional<found_file> file = resolve(header, &source_, false);
+    package.pre_includes.push_back(file ? name_for(*file) : header);
+  }
   read_pending();
 }
 
@@ -41,7 +46,10 @@ bool include_collector::add_named(const std::string& name) {
   if (!file || !taken_.insert("alias " + name).second) return false;
   const std::string own_name = name_for(*file);
   read_pending();
-  if (own_name != name) package.files.push_back({name, cat("#include <", own_name, ">\n")});
+  if (own_name != name) {
+    package.files.push_back({name, cat("#include <", own_name, ">\n")});
+    paths.emplace_back();
+  }
   return true;
 }
 
@@ -96,31 +104,46 @@ void include_collector::read_pending() {
   for (std::size_t i = 0; i < pending_.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows
     const found_file file = pending_[i];
     work_.notes.depends_on(file.path);
-    const std::string bytes = system::read_file(file.path);
-    std::string text;
-    for (std::string_view rest = without_bom(bytes); !rest.empty();)
-      text += rewritten(take_line(rest), file);
+    std::string bytes(without_bom(system::read_file(file.path)));
+    bytes.erase(std::remove(bytes.begin(), bytes.end(), '\r'), bytes.end());
+    std::size_t place = 0;
+    const auto rewritten = [&](const load::directive& each) -> std::optional<std::string> {
+      const include_site site{file.path, place++};
+      if (!file.is_toolkits && contains(each.text, "__has_include"))
+        return with_answers(each.text, file);
+      const bool is_followed =
+          file.is_toolkits || followed_ == nullptr || followed_->count(site) != 0;
+      if (each.included.empty() || !is_followed) return std::nullopt;
+      const std::optional<found_file> header = resolve(each.header(), &file, each.is_quoted());
+      return header ? std::optional(load::including(each, name_for(*header))) : std::nullopt;
+    };
+    std::string text = load::with_directives(bytes, rewritten) + '\n';
     (file.is_toolkits ? package.toolkit_headers : package.files)
         .push_back({names_[file.path], std::move(text)});
+    if (!file.is_toolkits) paths.push_back(file.path);
   }
   pending_.clear();
 }
 
-std::string include_collector::rewritten(std::string_view line, const found_file& from) {
-  line = line.substr(0, line.find_last_not_of("\r\n") + 1);
-  std::string_view rest = trim(line);
-  if (starts_with(rest, "#") && starts_with(rest = trim(rest.substr(1)), "include")) {
-    rest = trim(rest.substr(7));
-    const bool is_quoted = starts_with(rest, "\"");
-    const std::size_t end = rest.find(is_quoted ? '"' : '>', 1);
-    if ((is_quoted || starts_with(rest, "<")) && end != std::string_view::npos) {
-      if (const std::optional<found_file> file =
-              resolve(rest.substr(1, end - 1), &from, is_quoted)) {
-        return cat("#include <", name_for(*file), '>', rest.substr(end + 1), '\n');
-      }
-    }
+/// NVRTC would not find a file under its old name, nor one that is only asked about.
+std::string include_collector::with_answers(std::string_view condition,
+                                            const found_file& from) const {
+  constexpr std::string_view question = "__has_include";
+  std::string answered(condition);
+  for (std::size_t at = 0; (at = answered.find(question, at)) != std::string::npos; ++at) {
+    const std::size_t end = answered.find(')', at);
+    std::string_view name =
+        trim(std::string_view(answered).substr(at + question.size(), end - at - question.size()));
+    if (end == std::string::npos || !take_prefix(name, "(") || (name = trim(name)).size() < 3)
+      continue;
+    if (resolve(name.substr(1, name.size() - 2), &from, name.front() == '"'))
+      answered.replace(at, end + 1 - at, "1");
   }
-  return cat(line, '\n');
+  return answered;
+}
+
+format::source_package users_files(const project& work, const source_unit& source) {
+  return include_collector(work, source, nullptr).package;
 }
 
 void assign_instantiations(project& work, const std::vector<std::string>& instantiations) {
@@ -128,10 +151,11 @@ void assign_instantiations(project& work, const std::vector<std::string>& instan
   if (work.sources.empty())
     fail(errc::invalid_argument, "--instantiate needs a .cu source that has the template.");
   std::vector<format::source_package> texts;
-  for (const source_unit& source : work.sources)
-    texts.push_back(include_collector(work, source, nullptr).package);
+  for (const source_unit& source : work.sources) texts.push_back(users_files(work, source));
 
-  for (const std::string& wanted : instantiations) {
+  for (const std::string& given : instantiations) {
+    const format::kernel_name parsed(given);
+    const std::string wanted(parsed.kernel);
     load::check_instantiation(wanted);
     const std::string_view name = format::base_name(wanted);
     auto owner = std::find_if(texts.begin(), texts.end(),
@@ -141,6 +165,14 @@ void assign_instantiations(project& work, const std::vector<std::string>& instan
                            [&](const auto& each) { return format::mentions(each, name); });
     }
     if (owner == texts.end()) owner = texts.begin();
+    if (!parsed.source.empty()) {
+      const auto named =
+          std::find_if(work.sources.begin(), work.sources.end(),
+                       [&](const source_unit& each) { return parsed.allows(each.name); });
+      if (named == work.sources.end())
+        fail(errc::invalid_argument, in_quotes(given), " names a source that is no input.");
+      owner = texts.begin() + (named - work.sources.begin());
+    }
     work.sources[static_cast<std::size_t>(owner - texts.begin())].instantiations.push_back(wanted);
   }
 }

@@ -43,32 +43,17 @@ compiled_source tidy(std::string_view ptx, const source_unit& source) {
   return made;
 }
 
-std::vector<std::string> nvcc_options(const project& work, const toolkit& tools,
-                                      architecture target) {
-  const std::string name = to_string(target, "compute_");
-  std::vector<std::string> options = {
-      // Under plain -arch, nvcc -E leaves out the macros of an 'a' or 'f' target.
-      cat("-gencode=arch=", name, ",code=", name), "-Wno-deprecated-gpu-targets",
-      // The names of internal symbols hold a hash of this path.
-      "-Xcicc", "--orig_src_path_name", "-Xcicc", "unit.cu"};
-  const auto sets_dialect = [](const std::string& option) {
-    return starts_with(option, "-std") || starts_with(option, "--std");
-  };
-  if (tools.version.major >= 11 &&
-      std::none_of(work.nvcc_options.begin(), work.nvcc_options.end(), sets_dialect)) {
-    options.emplace_back("-std=c++17");
-  }
-  options.insert(options.end(), work.nvcc_options.begin(), work.nvcc_options.end());
-  return options;
-}
-
 tool_result compile_preprocessed(std::string_view unit, const toolkit& tools,
                                  std::vector<std::string> options) {
   const scratch_folder scratch;
   const fs::path output = scratch.path() / "unit.ptx";
   options.insert(options.begin(),
-                 {"--ptx", scratch.add("unit.cup", unit).u8string(), "-o", output.u8string()});
-  const system::finished_process done = system::run(tools.nvcc, options);
+                 {"--ptx", scratch.add("unit.cup", unit).u8string(), "-o", output.u8string(),
+                  // Internal symbols hold a hash of the first, and debug info holds the second.
+                  "-Xcicc", "--orig_src_path_name,unit.cu,--orig_src_file_name,unit.cu"});
+  // Debug info names the working directory.
+  const system::finished_process done =
+      system::run(tools.nvcc, options, scratch.path().root_path());
   return {done.status == 0, done.output, done.status == 0 ? system::read_file(output) : ""};
 }
 
@@ -76,21 +61,17 @@ tool_result compile_preprocessed(std::string_view unit, const toolkit& tools,
 
 compiled_source compile_to_ptx(const project& work, const source_unit& source, const toolkit& tools,
                                architecture target) {
-  const auto output_of = [&](tool_result step) {
-    if (!step.succeeded) {
-      fail(errc::compile_failed, "nvcc ", tools.version, " failed on ",
-           in_quotes(source.path.u8string()), " for ", target, ":\n", step.log);
-    }
-    work.notes.warn(step.log);
-    return std::move(step.output);
-  };
   // Only the preprocessed text tells for sure whether anything has changed since the last build.
+  const preprocessed_source unit = preprocess(work, source, tools, target);
   const std::vector<std::string> options = nvcc_options(work, tools, target);
-  const std::string unit = output_of(preprocess(work, source, tools, options));
-  const std::string ptx =
-      output_of(tools.earlier->get(cat(tools.identity, join(options, "\n"), unit),
-                                   [&] { return compile_preprocessed(unit, tools, options); }));
-  return tidy(format::clean_ptx(ptx), source);
+  const tool_result done =
+      tools.earlier->get(cat(tools.identity, join(options, "\n"), unit.text),
+                         [&] { return compile_preprocessed(unit.text, tools, options); });
+  if (!done.succeeded) nvcc_failed(source, tools, target, unit.with_paths(done.log));
+  work.notes.warn(unit.with_paths(done.log));
+  compiled_source made = tidy(format::clean_ptx(done.output), source);
+  made.declared = read_declarations(unit);
+  return made;
 }
 
 }  // namespace cudacompat::cli

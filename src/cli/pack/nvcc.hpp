@@ -2,12 +2,14 @@
 
 #include <map>
 
+#include "cli/pack/declarations.hpp"
 #include "cli/pack/project.hpp"
 
 namespace cudacompat::cli {
 
 struct compiled_source {
   std::string ptx;
+  declarations declared;
   std::multimap<std::string, std::string>
       instantiations;  ///< From symbol to the author's spelling.
 };

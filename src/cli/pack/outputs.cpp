@@ -5,6 +5,7 @@
 #include "cli/pack/object_file.hpp"
 #include "common/failure.hpp"
 #include "system/file.hpp"
+#include "system/output_file.hpp"
 
 namespace cudacompat::cli {
 namespace {
@@ -13,7 +14,7 @@ namespace fs = std::filesystem;
 
 void write(const fs::path& path, std::string_view bytes) {
   if (path.has_parent_path()) fs::create_directories(path.parent_path());
-  system::replace_file(path, bytes);
+  system::write_output(path, bytes);
 }
 
 std::string for_make(const fs::path& path) {

@@ -6,12 +6,15 @@
 #include <string>
 #include <vector>
 
+#include "cli/pack/arguments.hpp"
 #include "cli/toolkit/toolkit.hpp"
+#include "source/compiler_options.hpp"
 
 namespace cudacompat::cli {
 
 struct source_unit {
   std::filesystem::path path;
+  std::string name;  ///< As much of the path as tells it from the other inputs.
   std::vector<std::string> instantiations = {};
 };
 
@@ -33,11 +36,18 @@ class build_notes {
 
 /// The sources of one bundle, and how to compile them. Paths are absolute.
 struct project {
+  /// Reads the options as nvcc would, with its environment and options files. Fails on an input
+  /// that cannot be read, and on an option or a toolkit that cannot be used.
+  explicit project(const pack_arguments& arguments);
+
+  /// For each input that is no source, its path and its name.
+  std::vector<source_unit> ready_images;
   std::vector<source_unit> sources;
+  load::compiler_options options;
+  /// Those of the options, in the order of the search.
   std::vector<std::filesystem::path> include_directories;
-  std::vector<std::string> definitions;  ///< NAME=VALUE, sorted.
-  std::vector<std::string> nvcc_options;
-  int max_registers = 0;
+  /// NAME=VALUE. The app may pass them to `define`, so what they include is embedded too.
+  std::vector<std::string> run_time_definitions;
   std::vector<toolkit> toolkits;             ///< The newest first.
   std::shared_ptr<earlier_results> earlier;  ///< The toolkits share it.
   unsigned jobs = 0;

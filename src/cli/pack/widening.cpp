@@ -1,12 +1,14 @@
 #include "cli/pack/widening.hpp"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "cli/console.hpp"
 #include "cli/in_parallel.hpp"
 #include "cli/toolkit/isa_floor.hpp"
 #include "format/ptx/edit.hpp"
+#include "format/ptx/imports.hpp"
 
 namespace cudacompat::cli {
 namespace {
@@ -15,15 +17,23 @@ using format::build;
 using format::part;
 
 /// Cuts a part anew, and keeps what its text cannot tell.
-std::vector<part> cut(const part& whole, std::string_view text, format::split_options options) {
-  std::vector<part> pieces = format::build_from_ptx(text, options).parts;
+std::vector<part> cut(const part& whole, std::string_view text, format::grain size) {
+  std::map<std::string_view, const format::kernel_symbol*> kernels;
+  std::map<std::string_view, std::string_view> variable_names;
+  std::vector<format::variable_symbol> imports;
+  for (const format::kernel_symbol& each : whole.symbols.kernels) kernels[each.symbol] = &each;
+  for (const format::variable_symbol& each : whole.symbols.variables) {
+    variable_names[each.symbol] = each.name;
+    if (each.is_imported) imports.push_back(each);
+  }
+  std::vector<part> pieces = format::build_from_ptx(text, {{}, size}).parts;
   for (part& piece : pieces) {
-    piece.max_registers = whole.max_registers;
-    for (format::kernel_symbol& kernel : piece.symbols.kernels) {
-      for (const format::kernel_symbol& known : whole.symbols.kernels) {
-        if (known.symbol == kernel.symbol) kernel.aliases = known.aliases;
-      }
-    }
+    piece.jit = whole.jit;
+    for (format::kernel_symbol& each : piece.symbols.kernels) each = *kernels.at(each.symbol);
+    std::vector<format::variable_symbol>& variables = piece.symbols.variables;
+    for (format::variable_symbol& each : variables) each.name = variable_names.at(each.symbol);
+    if (contains(piece.bytes, format::imported_addresses))
+      variables.insert(variables.end(), imports.begin(), imports.end());
   }
   return pieces;
 }
@@ -40,7 +50,7 @@ void stamp(part& piece, const std::optional<isa_floor>& floor) {
 std::vector<part> widen_part(part piece, const std::vector<toolkit>& toolkits) {
   const std::optional<isa_floor> floor = find_isa_floor(piece.bytes, toolkits);
   if (floor && !floor->feature.empty() && piece.symbols.kernels.size() > 1) {
-    std::vector<part> singles = cut(piece, piece.bytes, {{}, format::grain::kernel});
+    std::vector<part> singles = cut(piece, piece.bytes, format::grain::kernel);
     const auto lacks_feature = [&](const part& each) {
       const bool is_instruction = !floor->evidence.empty() && is_word(floor->evidence.front());
       return !each.symbols.kernels.empty() &&
@@ -56,10 +66,18 @@ std::vector<part> widen_part(part piece, const std::vector<toolkit>& toolkits) {
 }
 
 build without_line_info(const build& original) {
-  build copy{original.code, {}, original.definitions};
+  build copy = original;
+  copy.parts.clear();
   for (const part& piece : original.parts) {
-    for (part& each : cut(piece, format::without_line_info(piece.bytes), {}))
-      copy.parts.push_back(std::move(each));
+    const std::string text = format::without_line_info(piece.bytes);
+    if (piece.debug) {  // It has been kept whole until now.
+      for (part& each : cut(piece, text, format::grain::for_jit))
+        copy.parts.push_back(std::move(each));
+    } else {
+      copy.parts.push_back(piece);
+      copy.parts.back().bytes = text;
+      copy.parts.back().line_info = false;
+    }
   }
   return copy;
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "format/ptx/jit_options.hpp"
 #include "format/ptx/split.hpp"
 
 namespace cudacompat::format {
@@ -19,7 +20,7 @@ struct part {
   ptx_version isa = {};
   std::string floor_feature = {};  ///< What keeps the ISA from being lower.
   cuda_version verified_by = {};   ///< The oldest toolkit whose ptxas took it.
-  int max_registers = 0;
+  jit_options jit = {};
   bool line_info = false;
   bool debug = false;
   std::string held_by = {};  ///< What kept it from being smaller. Not stored.
@@ -30,6 +31,8 @@ struct build {
   image code;
   std::vector<part> parts;
   std::vector<std::string> definitions = {};  ///< NAME=VALUE, sorted.
+  std::string source = {};    ///< The name of its file, with no more of the path than is needed.
+  std::string glossary = {};  ///< See names/declarations.hpp.
 };
 
 build build_from_cubin(std::string bytes);

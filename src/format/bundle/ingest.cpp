@@ -15,7 +15,9 @@ std::vector<std::string> lines_of(std::string_view text) {
   return {lines.begin(), lines.end()};
 }
 
-part copy_part(const bundle_reader& bundle, const part_record& stored) {
+part copy_part(const bundle_reader& bundle, std::uint32_t index) {
+  const part_record stored = bundle.part(index);
+  const part_details details = bundle.details_of_part(index);
   std::string buffer;
   part copy{std::string(bundle.stored_bytes(stored, buffer)),
             {},
@@ -23,20 +25,23 @@ part copy_part(const bundle_reader& bundle, const part_record& stored) {
             version_from<ptx_version>(stored.isa),
             std::string(bundle.text(stored.floor_feature)),
             version_from<cuda_version>(stored.verified_by),
-            stored.max_registers,
+            {stored.max_registers, std::string(bundle.text(details.ptxas_options))},
             (stored.flags & part_record::line_info) != 0,
             (stored.flags & part_record::debug) != 0};
   for (const variable_record& variable : bundle.variables(stored)) {
     copy.symbols.variables.push_back({std::string(bundle.text(variable.symbol)),
-                                      static_cast<memory_space>(variable.space), variable.size});
+                                      std::string(bundle.text(variable.name)), variable.space,
+                                      variable.size, variable.is_imported != 0});
   }
+  copy.symbols.local_addresses = static_cast<local_addresses>(details.local_addresses);
   return copy;
 }
 
-std::vector<build> builds_in_fatbins(std::string_view bytes) {
+std::vector<build> builds_in_fatbins(std::string_view bytes, const std::string& name) {
   std::vector<build> builds;
   std::uint64_t unpacked = 0;
-  for (const fatbin& container : read_fatbins(bytes)) {
+  const std::vector<fatbin> containers = read_fatbins(bytes);
+  for (const fatbin& container : containers) {
     for (const fatbin_entry& entry : container.entries) {
       if (entry.code.kind == code_kind::lto) continue;
       unpacked += entry.plain_size;
@@ -45,6 +50,11 @@ std::vector<build> builds_in_fatbins(std::string_view bytes) {
       }
       const bool is_ptx = entry.code.kind == code_kind::ptx;
       builds.push_back(is_ptx ? build_from_ptx(entry.unpack()) : build_from_cubin(entry.unpack()));
+      builds.back().source =
+          containers.size() > 1 ? cat(name, '#', &container - containers.data() + 1) : name;
+      for (part& piece : builds.back().parts) {
+        if (is_ptx) piece.jit = jit_options_in(split(entry.ptxas_options(), " "));
+      }
     }
   }
   return builds;
@@ -59,21 +69,28 @@ std::vector<build> builds_in(const bundle_reader& bundle) {
     const variant_record stored = bundle.variant(variant);
     std::vector<part> parts;
     for (std::uint32_t i = 0; i < stored.part_count; ++i) {
-      parts.push_back(copy_part(bundle, bundle.part(stored.first_part + i)));
+      parts.push_back(copy_part(bundle, stored.first_part + i));
       copied += parts.back().bytes.size();
       require(copied <= bundle.header().total_size, "its parts overlap");
     }
+    std::map<std::uint32_t, build> by_unit;
     for (std::uint32_t kernel = 0; kernel < bundle.kernel_count(); ++kernel) {
       const entry_record entry = bundle.entry(variant, kernel);
       if (entry.part == absent) continue;
       require(entry.part - stored.first_part < parts.size(), "a kernel lies outside its variant");
+      const kernel_details details = bundle.details_of_kernel(kernel);
+      by_unit[bundle.part(entry.part).unit].glossary = bundle.text(details.glossary);
       parts[entry.part - stored.first_part].symbols.kernels.push_back(
           {std::string(bundle.text(entry.symbol)), std::string(bundle.text(entry.parameters)),
-           lines_of(bundle.text(bundle.kernel(kernel).aliases))});
+           lines_of(bundle.text(bundle.kernel(kernel).aliases)),
+           static_cast<linkage>(details.linkage),
+           std::string(bundle.text(details.template_parameters)),
+           bundle.text(details.source).empty()});
     }
-    std::map<std::uint32_t, build> by_unit;
     for (std::uint32_t i = 0; i < stored.part_count; ++i) {
-      by_unit[bundle.part(stored.first_part + i).unit].parts.push_back(std::move(parts[i]));
+      build& owner = by_unit[bundle.part(stored.first_part + i).unit];
+      owner.parts.push_back(std::move(parts[i]));
+      owner.source = bundle.text(bundle.details_of_part(stored.first_part + i).source);
     }
     for (auto& [unit, found] : by_unit) {
       found.code = bundle.describe(variant);
@@ -84,13 +101,17 @@ std::vector<build> builds_in(const bundle_reader& bundle) {
   return builds;
 }
 
-std::vector<build> builds_in(std::string_view bytes) {
+std::vector<build> builds_in(std::string_view bytes, const std::string& name) {
   if (is_bundle(bytes)) return builds_in(bundle_reader(bytes));
-  if (is_fatbin(bytes)) return builds_in_fatbins(bytes);
-  if (is_cubin(bytes)) return {build_from_cubin(std::string(bytes))};
-  if (is_ptx(bytes)) return {build_from_ptx(bytes)};
-  fail(errc::invalid_image,
-       bytes.empty() ? "it is empty." : "it is not a cubin, PTX, a fatbin or a bundle.");
+  if (is_fatbin(bytes)) return builds_in_fatbins(bytes, name);
+  if (!is_cubin(bytes) && !is_ptx(bytes)) {
+    fail(errc::invalid_image,
+         bytes.empty() ? "it is empty." : "it is not a cubin, PTX, a fatbin or a bundle.");
+  }
+  std::vector<build> builds;
+  builds.push_back(is_cubin(bytes) ? build_from_cubin(std::string(bytes)) : build_from_ptx(bytes));
+  builds.back().source = name;
+  return builds;
 }
 
 }  // namespace cudacompat::format

@@ -12,7 +12,8 @@ namespace cudacompat::format {
 /// One for each source in each variant. Parts stay compressed.
 std::vector<build> builds_in(const bundle_reader& bundle);
 
-/// From a cubin, PTX, a fatbin or a bundle.
-std::vector<build> builds_in(std::string_view bytes);
+/// From a cubin, PTX, a fatbin or a bundle. `name` is for a source whose name the bytes do not
+/// have.
+std::vector<build> builds_in(std::string_view bytes, const std::string& name = {});
 
 }  // namespace cudacompat::format

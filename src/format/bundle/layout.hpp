@@ -3,12 +3,14 @@
 #include <cstdint>
 #include <string_view>
 
-// Format 1 of a .ccb file: a header, an index, then the parts. The index is flat tables, so opening
+#include "format/image/symbols.hpp"
+
+// A .ccb file: a header, an index, then the parts. The index is flat tables, so opening
 // a bundle costs one checksum and no parsing. docs/bundle-format.md describes each field.
 namespace cudacompat::format {
 
 inline constexpr std::string_view bundle_magic = "\211CCB\r\n\032\n";
-inline constexpr std::uint32_t bundle_format = 1;
+inline constexpr std::uint32_t bundle_format = 2;
 
 /// Stands for a missing part in an `entry_record`.
 inline constexpr std::uint32_t absent = ~std::uint32_t{0};
@@ -35,6 +37,11 @@ struct index_header {
   std::uint32_t reserved;
 };
 
+/// Follows the `index_header` from format 2 on. Each table has a record for each kernel or part.
+struct index_details {
+  table_ref kernels, parts;
+};
+
 struct version_record {
   std::uint8_t major, minor;
 };
@@ -42,6 +49,12 @@ struct version_record {
 struct kernel_record {
   string_id name;
   string_id aliases;  ///< One on each line.
+};
+
+struct kernel_details {
+  string_id source;  ///< Empty if it is not known, or if several sources share the kernel.
+  string_id template_parameters, glossary;  ///< See names/declarations.hpp.
+  std::uint32_t linkage;
 };
 
 /// Sorted by text, then exact before loose.
@@ -78,10 +91,17 @@ struct part_record {
   std::uint8_t flags, reserved;
 };
 
+struct part_details {
+  string_id source;
+  string_id ptxas_options;  ///< Beyond those of the `part_record`, separated by spaces.
+  std::uint32_t local_addresses;
+};
+
 struct variable_record {
   std::uint64_t size;
   string_id symbol, name;
-  std::uint32_t space, reserved;
+  memory_space space;
+  std::uint32_t is_imported;
 };
 
 static_assert(sizeof(bundle_header) == 32 && sizeof(index_header) == 64 &&

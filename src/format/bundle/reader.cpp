@@ -5,7 +5,6 @@
 #include "common/checksum.hpp"
 #include "format/base/limits.hpp"
 #include "format/image/codec.hpp"
-#include "format/names/names.hpp"
 
 namespace cudacompat::format {
 
@@ -36,6 +35,8 @@ bundle_reader::bundle_reader(byte_source source, std::uint64_t size) : source_(s
 
   tables_ = read_at<index_header>(index_, 0);
   strings_ = slice(index_, tables_.strings.offset, tables_.strings.count);
+  if (header_.format >= 2) details_ = read_at<index_details>(index_, sizeof tables_);
+  empty_string_ = tables_.strings.count - 1;  // The last string's zero byte.
   require(variant_count() <= max_variants && kernel_count() <= max_kernels &&
               part_count() <= index_.size() / sizeof(part_record) &&
               tables_.entries.count <= index_.size() / sizeof(entry_record) &&
@@ -88,8 +89,17 @@ image bundle_reader::describe(std::uint32_t variant) const {
           stored.widened != 0};
 }
 
-std::optional<std::uint32_t> bundle_reader::find_kernel(std::string_view name) const {
-  const std::string wanted = normal_form(name);
+kernel_details bundle_reader::details_of_kernel(std::uint32_t index) const {
+  return header_.format >= 2 ? record<kernel_details>(details_.kernels, index)
+                             : kernel_details{empty_string_, empty_string_, empty_string_, 0};
+}
+
+part_details bundle_reader::details_of_part(std::uint32_t index) const {
+  return header_.format >= 2 ? record<part_details>(details_.parts, index)
+                             : part_details{empty_string_, empty_string_, 0};
+}
+
+std::vector<std::uint32_t> bundle_reader::kernels_with_key(std::string_view wanted) const {
   const auto key = [&](std::uint32_t index) { return record<key_record>(tables_.keys, index); };
   std::uint32_t first = 0;
   for (std::uint32_t end = tables_.keys.count; first < end;) {
@@ -104,26 +114,9 @@ std::optional<std::uint32_t> bundle_reader::find_kernel(std::string_view name) c
   for (std::uint32_t i = first; i < tables_.keys.count && text(key(i).text) == wanted; ++i) {
     if (key(i).kernel_and_loose % 2 != key(first).kernel_and_loose % 2) break;
     matches.push_back(key(i).kernel_and_loose / 2);
+    require(matches.back() < kernel_count(), "a name points at no kernel");
   }
-  if (matches.empty()) return std::nullopt;
-  require(matches.front() < kernel_count(), "a name points at no kernel");
-  if (matches.size() == 1) return matches.front();
-
-  constexpr std::size_t most_listed = 12;
-  std::vector<std::string> listed;
-  for (std::size_t i = 0; i < matches.size() && i < most_listed; ++i) {
-    listed.push_back(in_quotes(text(kernel(matches[i]).name)));
-  }
-  fail(errc::ambiguous_name, in_quotes(name), " names ", matches.size(), " kernels; select one of ",
-       join(listed, ", "), matches.size() > most_listed ? " and so on." : ".");
-}
-
-void bundle_reader::no_such_kernel(std::string_view name) const {
-  std::vector<std::string_view> known;
-  for (std::uint32_t i = 0; i < kernel_count(); ++i) known.push_back(text(kernel(i).name));
-  fail(errc::kernel_not_found, "The bundle has no kernel ", in_quotes(name),
-       contains(name, "<") ? " (list it under INSTANTIATE, or embed the source)" : "",
-       suggest(name, known), ".");
+  return matches;
 }
 
 std::string_view bundle_reader::stored_bytes(const part_record& part, std::string& buffer) const {

@@ -3,6 +3,7 @@
 #include <cudacompat/image.hpp>
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -46,9 +47,12 @@ class bundle_reader {
 
   image describe(std::uint32_t variant) const;
 
-  /// Nothing if no kernel has this name. Fails if several do.
-  std::optional<std::uint32_t> find_kernel(std::string_view name) const;
-  [[noreturn]] void no_such_kernel(std::string_view name) const;
+  /// Those of format 1 are empty.
+  kernel_details details_of_kernel(std::uint32_t index) const;
+  part_details details_of_part(std::uint32_t index) const;
+
+  /// The kernels that have this key exactly, or else those that have it loosely.
+  std::vector<std::uint32_t> kernels_with_key(std::string_view wanted) const;
 
   /// A part as it is stored, in place or in `buffer`.
   std::string_view stored_bytes(const part_record& part, std::string& buffer) const;
@@ -63,8 +67,12 @@ class bundle_reader {
   std::string index_buffer_;
   std::string_view index_;
   index_header tables_;
+  index_details details_ = {};
+  string_id empty_string_ = 0;
   std::string_view strings_;
 };
+
+using shared_reader = std::shared_ptr<const bundle_reader>;
 
 template <class Version>
 constexpr Version version_from(version_record stored) {

@@ -2,8 +2,8 @@
 
 #include "format/base/bytes.hpp"
 
-// Five lists and a flag byte. A list is a 32-bit count and its strings, each a 32-bit size and
-// bytes.
+// Five lists, a flag byte and two more lists. A list is a 32-bit count and its strings, each a
+// 32-bit size and bytes.
 namespace cudacompat::format {
 namespace {
 
@@ -54,6 +54,8 @@ std::string write_source_package(const source_package& source) {
   put(bytes, source.definitions);
   put(bytes, source.instantiations);
   bytes += source.carries_includes ? '\1' : '\0';
+  put(bytes, source.host_macros);
+  put(bytes, source.pre_includes);
   return bytes;
 }
 
@@ -65,6 +67,11 @@ source_package read_source_package(std::string_view bytes) {
   take(bytes, source.definitions);
   take(bytes, source.instantiations);
   source.carries_includes = read_at<char>(bytes, 0) != 0;
+  bytes.remove_prefix(1);
+  if (!bytes.empty()) {  // Format 1 ends here.
+    take(bytes, source.host_macros);
+    take(bytes, source.pre_includes);
+  }
   require(!source.files.empty(), "a source part has no source");
   return source;
 }

@@ -11,10 +11,13 @@ namespace cudacompat::format {
 struct source_package {
   std::vector<source_file> files;  ///< The source, then the user's headers.
   std::vector<source_file> toolkit_headers = {};
-  std::vector<std::string> options = {};      ///< Spelt as for nvcc; none is a definition.
+  std::vector<std::string> options = {};      ///< Spelt as for nvcc; only those that NVRTC needs.
   std::vector<std::string> definitions = {};  ///< NAME=VALUE.
   std::vector<std::string> instantiations = {};
   bool carries_includes = true;  ///< Else it may use the headers installed beside NVRTC.
+  /// NAME=VALUE: what nvcc's host compiler defines before the source starts, and the files name.
+  std::vector<std::string> host_macros = {};
+  std::vector<std::string> pre_includes = {};  ///< Names among the files.
 };
 
 std::string write_source_package(const source_package& source);

@@ -10,8 +10,9 @@ namespace cudacompat::format {
 
 /// Makes a bundle, whose bytes depend on nothing but the arguments.
 ///
-/// Builds for one target that have different kernels become one variant. Builds that have a kernel
-/// in common are alternatives, and are taken to come from one source.
+/// Builds of different sources for one target become one variant, and builds of one source are
+/// alternatives. Builds come from one source if they have a kernel in common that only one source
+/// can define, or if they have the same name.
 std::string write_bundle(const std::vector<build>& builds, std::string_view label);
 
 }  // namespace cudacompat::format

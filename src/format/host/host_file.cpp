@@ -126,11 +126,15 @@ file_contents read_contents(std::string_view bytes, depth wanted) {
 }
 
 std::vector<std::string> kernel_names(code_kind kind, std::string_view bytes) {
-  const symbol_table symbols =
-      kind == code_kind::ptx ? read_ptx_symbols(clean_ptx(bytes)) : read_cubin_symbols(bytes);
   std::vector<std::string> names;
-  names.reserve(symbols.kernels.size());
-  for (const kernel_symbol& kernel : symbols.kernels) names.push_back(readable_name(kernel.symbol));
+  if (kind == code_kind::ptx) {
+    const std::string text = clean_ptx(bytes);
+    for (const std::string_view symbol : read_ptx_kernels(text))
+      names.push_back(readable_name(symbol));
+  } else {
+    for (const kernel_symbol& kernel : read_cubin_symbols(bytes).kernels)
+      names.push_back(readable_name(kernel.symbol));
+  }
   return names;
 }
 

@@ -6,6 +6,8 @@
 #include "format/base/limits.hpp"
 #include "format/image/elf.hpp"
 #include "format/image/parameters.hpp"
+#include "format/names/names.hpp"
+#include "format/names/normal_form.hpp"
 
 namespace cudacompat::format {
 namespace {
@@ -119,6 +121,7 @@ void check_cubin_extents(std::string_view bytes) { check_extents(elf_file(bytes)
 
 symbol_table read_cubin_symbols(std::string_view bytes) {
   constexpr std::uint8_t is_entry_point = 0x10;
+  constexpr std::uint8_t is_managed = 0x04;
   constexpr std::uint8_t cuda_object = 13;
   constexpr std::uint16_t first_reserved_section = 0xFF00;
   const elf_file file(bytes);
@@ -130,12 +133,14 @@ symbol_table read_cubin_symbols(std::string_view bytes) {
     if (starts_with(name, ".nv.info.")) info_of[name.substr(9)] = &section;
   }
   symbol_table table;
+  std::vector<bool> is_visible;
   for (const auto& symbol : file.symbols(elf_section::symbols)) {
     if (symbol.section == 0) continue;
     require(symbol.text.size() <= max_name_bytes, "a name is too long");
     const int type = symbol.info & 0xF;
     if (type == elf_symbol::function && (symbol.other & is_entry_point) != 0) {
       if (is_toolkit_artefact(symbol.text)) continue;
+      is_visible.push_back(symbol.info >> 4 != 0);
       const auto info = info_of.find(symbol.text);
       table.kernels.push_back(
           {std::string(symbol.text),
@@ -147,10 +152,16 @@ symbol_table read_cubin_symbols(std::string_view bytes) {
       // The bank of the user's constants is 2 on Fermi and 3 since.
       const bool is_constant = section_name == ".nv.constant3" || section_name == ".nv.constant2";
       if (!is_constant && !starts_with(section_name, ".nv.global")) continue;
-      table.variables.push_back({std::string(symbol.text),
-                                 is_constant ? memory_space::constant : memory_space::device,
-                                 symbol.size});
+      const memory_space space = is_constant                        ? memory_space::constant
+                                 : (symbol.other & is_managed) != 0 ? memory_space::managed
+                                                                    : memory_space::device;
+      table.variables.push_back(
+          {std::string(symbol.text), normal_form(readable_name(symbol.text)), space, symbol.size});
     }
+  }
+  for (std::size_t i = 0; i < table.kernels.size(); ++i) {
+    kernel_symbol& kernel = table.kernels[i];
+    kernel.linkage = linkage_of(kernel.symbol, is_visible[i], !table.variables.empty());
   }
   return table;
 }

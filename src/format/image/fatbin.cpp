@@ -9,7 +9,6 @@
 namespace cudacompat::format {
 namespace {
 
-constexpr std::string_view magic = "\x50\xED\x55\xBA";
 constexpr std::size_t min_header_size = 16;
 constexpr std::size_t min_entry_header_size = 48;
 
@@ -39,13 +38,21 @@ std::string fatbin_entry::unpack() const {
   }
 }
 
+std::string_view fatbin_entry::ptxas_options() const {
+  const std::uint32_t place = read_entry_header(header).extra_offset;
+  if (place == 0) return {};
+  const std::string_view text = slice(header, read_at<std::uint32_t>(header, place),
+                                      read_at<std::uint32_t>(header, place + 4));
+  return text.substr(0, text.find('\0'));
+}
+
 fatbin_entry_header read_entry_header(std::string_view bytes) {
   fatbin_entry_header header{};
   std::memcpy(&header, bytes.data(), std::min(bytes.size(), sizeof header));
   return header;
 }
 
-bool is_fatbin(std::string_view bytes) { return starts_with(bytes, magic); }
+bool is_fatbin(std::string_view bytes) { return starts_with(bytes, fatbin_magic); }
 
 fatbin read_fatbin(std::string_view bytes) {
   require(is_fatbin(bytes), "it is not a fatbin");
@@ -74,9 +81,9 @@ fatbin read_fatbin(std::string_view bytes) {
 
 std::vector<fatbin> read_fatbins(std::string_view bytes) {
   std::vector<fatbin> found;
-  for (std::size_t at = bytes.find(magic); at != std::string_view::npos;) {
+  for (std::size_t at = bytes.find(fatbin_magic); at != std::string_view::npos;) {
     found.push_back(read_fatbin(bytes.substr(at)));
-    at = bytes.find(magic, at + found.back().bytes.size());
+    at = bytes.find(fatbin_magic, at + found.back().bytes.size());
   }
   return found;
 }

@@ -9,6 +9,8 @@
 
 namespace cudacompat::format {
 
+inline constexpr std::string_view fatbin_magic = "\x50\xED\x55\xBA";
+
 struct fatbin_entry_header {
   enum : std::uint16_t { ptx = 1, cubin = 2, lto = 8 };
   enum : std::uint64_t { lz4 = 0x2000, zstd = 0x8000, exact = 0x100000, family = 0x200000 };
@@ -30,6 +32,8 @@ struct fatbin_entry {
 
   /// The cubin or PTX.
   std::string unpack() const;
+  /// What nvcc would have told ptxas, which the driver tells its JIT.
+  std::string_view ptxas_options() const;
 };
 
 struct fatbin {
@@ -39,6 +43,9 @@ struct fatbin {
 
 /// Older toolkits write a shorter header, whose missing fields are 0.
 fatbin_entry_header read_entry_header(std::string_view bytes);
+
+/// A fatbin of this PTX alone. It is the only way to give the JIT any option of ptxas.
+std::string wrap_in_fatbin(std::string_view ptx, const image& code, std::string_view ptxas_options);
 
 bool is_fatbin(std::string_view bytes);
 

@@ -1,6 +1,7 @@
 #include "format/image/parameters.hpp"
 
 #include "format/base/bytes.hpp"
+#include "format/names/normal_form.hpp"
 
 namespace cudacompat::format {
 namespace {
@@ -73,6 +74,23 @@ void check_parameters(std::string_view kernel, std::string_view encoded,
     }
     end = offset + given.size;
   }
+}
+
+bool parameters_fit(std::string_view encoded, const detail::signature& claimed) {
+  return guarded([&] { check_parameters("", encoded, claimed); }).has_value();
+}
+
+std::string parameter_types(const detail::signature& claimed) {
+  // GCC and clang end with "F = void(int*)]", and MSVC with "<void(int *)>(void)".
+  std::string_view type = claimed.spelling;
+  type = ends_with(type, "]") ? text_after(type, "F = ") : text_after(type, "<");
+  std::string list(type.substr(0, type.rfind(ends_with(type, "]") ? ']' : '>')));
+  list.erase(0, list.find('('));
+  for (const std::string_view unnamed : {"{anonymous}::", "(anonymous namespace)::"}) {
+    for (std::size_t at = 0; (at = list.find(unnamed)) != std::string::npos;)
+      list.erase(at, unnamed.size());
+  }
+  return key_form(normal_form(list));
 }
 
 }  // namespace cudacompat::format

@@ -16,4 +16,10 @@ std::string encode_parameters(const std::vector<detail::parameter>& parameters);
 void check_parameters(std::string_view kernel, std::string_view encoded,
                       const detail::signature& claimed);
 
+/// Whether `check_parameters` would pass.
+bool parameters_fit(std::string_view encoded, const detail::signature& claimed);
+
+/// "(float const*,int)", in key form: the types as the app's compiler has named them.
+std::string parameter_types(const detail::signature& claimed);
+
 }  // namespace cudacompat::format

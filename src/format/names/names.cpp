@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "common/text.hpp"
+#include "format/names/demangled_size.hpp"
 
 namespace cudacompat::format {
 namespace {
@@ -26,11 +27,6 @@ std::size_t last_outside_brackets(std::string_view text, std::string_view wanted
 std::string_view before_last(std::string_view name, std::string_view bracket) {
   const bool closes = !name.empty() && name.back() == (bracket == "(" ? ')' : '>');
   return closes ? name.substr(0, last_outside_brackets(name, bracket)) : name;
-}
-
-std::string_view without_scope(std::string_view name) {
-  const std::size_t scope = last_outside_brackets(name, "::");
-  return scope == npos ? name : name.substr(scope + 2);
 }
 
 void erase_namespaces(std::string& name, std::string_view prefix) {
@@ -64,13 +60,14 @@ std::string without_varying_scopes(std::string symbol) {
   return symbol;
 }
 
-std::string_view take_token(std::string_view& text) {
-  text = trim(text);
-  std::size_t size = 0;
-  while (size < text.size() && is_word(text[size])) ++size;
-  const std::string_view token = text.substr(0, std::max<std::size_t>(size, 1));
-  text.remove_prefix(token.size());
-  return token;
+/// Substitutions let a name double with every few letters of its symbol. The estimate keeps the
+/// demangler from the worst of them.
+std::string demangled(std::string_view symbol) {
+  const std::size_t in_proportion = 1024 + 32 * symbol.size();
+  if (estimate_demangled_size(symbol) > 64 * static_cast<double>(in_proportion))
+    return outline_of(symbol);
+  std::string name = boost::core::demangle(std::string(symbol).c_str());
+  return name == symbol || name.size() > in_proportion ? outline_of(symbol) : name;
 }
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -111,11 +108,13 @@ std::string outline_of(std::string_view symbol) {
 }
 
 std::string readable_name(std::string_view symbol) {
-  std::string name(symbol);
-  if (!starts_with(symbol, "_Z")) return name;
-  name = boost::core::demangle(name.c_str());
-  if (name == symbol) name = outline_of(symbol);
+  if (!starts_with(symbol, "_Z")) return std::string(symbol);
+  std::string name = demangled(symbol);
   if (starts_with(name, "void ")) name.erase(0, 5);
+  return without_varying_namespaces(std::move(name));
+}
+
+std::string without_varying_namespaces(std::string name) {
   erase_namespaces(name, "(anonymous namespace)");
   for (const char* scope : varying_scopes) erase_namespaces(name, scope);
   return name;
@@ -128,57 +127,38 @@ std::string variable_identity(std::string_view name, std::string_view symbol) {
              starts_with(symbol, "_ZZ") ? last : "");
 }
 
-std::string normal_form(std::string_view name) {
-  name = trim(name);
-  if (starts_with(name, "::")) name.remove_prefix(2);
-
-  std::string normal;
-  const auto emit = [&](std::string_view token) {
-    if (!normal.empty() && is_word(normal.back()) && is_word(token.front())) normal += ' ';
-    normal += token;
-  };
-  // The demangler writes `float const*`: a leading const waits here for the end of its type.
-  std::vector<bool> const_waits = {false};
-  std::string_view previous;
-  for (std::string_view token; !(token = take_token(name)).empty(); previous = token) {
-    const char first = token.front();
-    if (token == "const" && (previous == "(" || previous == "<" || previous == ",")) {
-      const_waits.back() = true;
-      continue;
-    }
-    if (token == "int" && (previous == "unsigned" || previous == "long" || previous == "short")) {
-      continue;
-    }
-    if (const_waits.back() && contains("*&,)>", token)) {
-      emit("const");
-      const_waits.back() = false;
-    }
-    if (first == '(' || first == '<') const_waits.push_back(false);
-    if ((first == ')' || first == '>') && const_waits.size() > 1) const_waits.pop_back();
-    emit(is_digit(first) ? token.substr(0, token.find_last_not_of("uUlL") + 1) : token);
-  }
-  return normal;
-}
-
 std::string_view without_parameters(std::string_view name) { return before_last(trim(name), "("); }
 
 std::string_view base_name(std::string_view name) {
   return trim(without_scope(before_last(without_parameters(name), "<")));
 }
 
-std::vector<lookup_key> lookup_keys(std::string_view readable) {
-  const std::string full = normal_form(readable);
-  const std::string_view qualified = without_parameters(full);
-  std::vector<lookup_key> keys = {{full, false}};
-  const auto add = [&](std::string_view text, bool loose) {
-    const auto same = [&](const lookup_key& key) { return key.text == text; };
-    if (std::none_of(keys.begin(), keys.end(), same)) keys.push_back({std::string(text), loose});
-  };
-  add(qualified, false);
-  add(without_scope(qualified), true);
-  add(before_last(qualified, "<"), true);
-  add(base_name(qualified), true);
-  return keys;
+std::string_view scope_of(std::string_view name) {
+  name = without_arguments(without_parameters(name));
+  const std::size_t end = last_outside_brackets(name, "::");
+  return name.substr(0, end == npos ? 0 : end);
+}
+
+std::string_view without_arguments(std::string_view name) { return before_last(name, "<"); }
+
+std::string_view without_scope(std::string_view name) {
+  const std::size_t scope = last_outside_brackets(name, "::");
+  return scope == npos ? name : name.substr(scope + 2);
+}
+
+std::vector<std::string_view> split_arguments(std::string_view list) {
+  std::vector<std::string_view> arguments;
+  int depth = 0;
+  std::size_t begin = 0;
+  for (std::size_t i = 0; i < list.size(); ++i) {
+    if (list[i] == '<' || list[i] == '(') ++depth;
+    if (list[i] == '>' || list[i] == ')') --depth;
+    if (list[i] != ',' || depth != 0) continue;
+    arguments.push_back(trim(list.substr(begin, i - begin)));
+    begin = i + 1;
+  }
+  if (!trim(list).empty()) arguments.push_back(trim(list.substr(begin)));
+  return arguments;
 }
 
 std::string suggest(std::string_view wanted, const std::vector<std::string_view>& known) {

@@ -32,6 +32,9 @@ class ptx_lexer {
 
   std::string_view peek() const { return ptx_lexer(*this).next(); }
 
+  /// For directives that end with their line.
+  void skip_line() { skip_past("\n"); }
+
   /// Just behind the last token.
   const char* position() const { return text_.data() + at_; }
 

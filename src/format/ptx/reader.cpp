@@ -3,6 +3,7 @@
 #include "format/base/bytes.hpp"
 #include "format/base/limits.hpp"
 #include "format/image/parameters.hpp"
+#include "format/image/symbols.hpp"
 #include "format/ptx/lexer.hpp"
 
 namespace cudacompat::format {
@@ -79,24 +80,6 @@ class declarator {
   bool is_pointer_ = false;
 };
 
-std::string read_parameters(std::string_view kernel) {
-  ptx_lexer lexer(kernel);
-  std::string_view token = lexer.next();
-  while (!token.empty() && token != "(" && token != "{") token = lexer.next();
-
-  std::vector<detail::parameter> parameters;
-  while ((token == "(" || token == ",") && lexer.peek() != ")") {
-    declarator parameter;
-    for (token = lexer.next(); !token.empty() && token != "," && token != ")";) {
-      parameter.read(token, lexer);
-      token = lexer.next();
-    }
-    require(parameters.size() < max_parameters, "too many parameters");
-    parameters.push_back(parameter.as_parameter());
-  }
-  return encode_parameters(parameters);
-}
-
 ptx_statement::kind_type kind_declared_by(std::string_view token) {
   if (!starts_with(token, ".")) return ptx_statement::unknown;
   const std::string_view word = token.substr(0, token.find('.', 1));
@@ -134,7 +117,10 @@ void read_declaration(std::string_view token, ptx_lexer& lexer, ptx_statement& s
   bool declares_several = false;
   for (; token != ";"; token = lexer.next()) {
     require(!token.empty(), "the PTX is cut short");
+    statement.is_visible |= token == ".visible" || token == ".weak";
+    statement.is_opaque |= token == ".texref" || token == ".surfref" || token == ".samplerref";
     if (token == "(") {
+      statement.is_managed |= lexer.peek() == ".managed";
       skip_group(lexer, "(", ")");
     } else if (token == "{") {
       skip_group(lexer, "{", "}");
@@ -154,11 +140,9 @@ void read_declaration(std::string_view token, ptx_lexer& lexer, ptx_statement& s
     }
   }
   require(statement.name.size() <= max_name_bytes, "a name is too long");
-  const bool is_code =
-      statement.kind == ptx_statement::kernel || statement.kind == ptx_statement::function;
-  statement.defines = is_code ? has_body : !is_extern;
+  statement.defines = statement.is_code() ? has_body : !is_extern;
   statement.size = declared.size();
-  if (!is_code && declares_several) statement.kind = ptx_statement::unknown;
+  if (!statement.is_code() && declares_several) statement.kind = ptx_statement::unknown;
   // Directives may stand between a kernel's parameters and its body, and one ends in a semicolon.
   if (statement.kind == ptx_statement::kernel && lexer.peek() == "{") statement.defines = true;
 }
@@ -209,24 +193,31 @@ std::vector<ptx_statement> read_ptx_statements(std::string_view text) {
   return statements;
 }
 
-void add_symbol(const ptx_statement& statement, symbol_table& table) {
-  if (!statement.defines) return;
-  const std::string name(statement.name);
-  const bool is_constant = statement.kind == ptx_statement::constant;
-  if (statement.kind == ptx_statement::kernel) {
-    if (!is_toolkit_artefact(name))
-      table.kernels.push_back({name, read_parameters(statement.text)});
-  } else if ((is_constant || statement.kind == ptx_statement::variable) &&
-             !is_compiler_data(name, statement.size)) {
-    table.variables.push_back(
-        {name, is_constant ? memory_space::constant : memory_space::device, statement.size});
+std::string read_ptx_parameters(std::string_view kernel) {
+  ptx_lexer lexer(kernel);
+  std::string_view token = lexer.next();
+  while (!token.empty() && token != "(" && token != "{") token = lexer.next();
+
+  std::vector<detail::parameter> parameters;
+  while ((token == "(" || token == ",") && lexer.peek() != ")") {
+    declarator parameter;
+    for (token = lexer.next(); !token.empty() && token != "," && token != ")";) {
+      parameter.read(token, lexer);
+      token = lexer.next();
+    }
+    require(parameters.size() < max_parameters, "too many parameters");
+    parameters.push_back(parameter.as_parameter());
   }
+  return encode_parameters(parameters);
 }
 
-symbol_table read_ptx_symbols(std::string_view text) {
-  symbol_table table;
-  for (const ptx_statement& statement : read_ptx_statements(text)) add_symbol(statement, table);
-  return table;
+std::vector<std::string_view> read_ptx_kernels(std::string_view text) {
+  std::vector<std::string_view> kernels;
+  for (const ptx_statement& each : read_ptx_statements(text)) {
+    if (each.kind == ptx_statement::kernel && each.defines && !is_toolkit_artefact(each.name))
+      kernels.push_back(each.name);
+  }
+  return kernels;
 }
 
 }  // namespace cudacompat::format

@@ -6,8 +6,6 @@
 #include <string_view>
 #include <vector>
 
-#include "format/image/symbols.hpp"
-
 namespace cudacompat::format {
 
 /// One statement at the top level of a PTX module.
@@ -28,6 +26,12 @@ struct ptx_statement {
   std::string_view name = {};
   bool defines = true;     ///< False for a prototype, or for what is declared `.extern`.
   std::uint64_t size = 0;  ///< Of a variable.
+  bool is_visible = false;
+  bool is_managed = false;
+  bool is_opaque = false;  ///< A texture, sampler or surface reference, which has no address.
+
+  bool is_code() const { return kind == kernel || kind == function; }
+  bool is_data() const { return kind == constant || kind == variable; }
 };
 
 bool is_ptx(std::string_view bytes);
@@ -40,9 +44,10 @@ image describe_ptx(std::string_view text);
 
 std::vector<ptx_statement> read_ptx_statements(std::string_view text);
 
-/// Adds the statement to `table` if it defines a kernel or a user's variable.
-void add_symbol(const ptx_statement& statement, symbol_table& table);
+/// Of a kernel, encoded as image/parameters.hpp says.
+std::string read_ptx_parameters(std::string_view kernel);
 
-symbol_table read_ptx_symbols(std::string_view text);
+/// The symbols of its kernels.
+std::vector<std::string_view> read_ptx_kernels(std::string_view text);
 
 }  // namespace cudacompat::format

@@ -16,8 +16,9 @@ struct ptx_piece {
 };
 
 /// A larger piece makes the first kernel slower. A smaller one makes loading all of them slower,
-/// since each module has a fixed cost; beside a JIT compile that cost is small.
-enum class grain { kernel, for_jit, for_cubins };
+/// since each module has a fixed cost; beside a JIT compile that cost is small. Only pieces for the
+/// JIT import variables, so a cubin has nvcc's own machine code.
+enum class grain { kernel, for_jit, for_cubins, whole };
 
 struct split_options {
   std::string_view alone = {};  ///< A kernel to share its piece with nothing that it does not need.
@@ -25,11 +26,12 @@ struct split_options {
   std::size_t modules = 1;  ///< How many like this one are loaded together.
 };
 
-/// Splits a module so that no kernel can tell.
+/// Splits a module so that no kernel can tell, in time and space linear in its size.
 ///
-/// Device functions, shared memory, the compiler's read-only data and constants are copied into
-/// each piece that needs them. Kernels that share anything else stay together, and a module with
-/// anything that is not fully understood stays whole.
+/// Whatever has an address that a program can see is defined by one piece. Global data that several
+/// pieces use gets a piece without kernels, from which they import it. Kernels that share anything
+/// else stay together, and a module with anything that is not fully understood stays whole. Only
+/// functions, shared memory and data that is merely read or printed are copied.
 std::vector<ptx_piece> split_ptx(std::string_view text, split_options options = {});
 
 }  // namespace cudacompat::format

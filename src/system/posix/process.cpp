@@ -83,6 +83,12 @@ void on_unload(void (*handler)()) {
   if (unload_handler.exchange(handler) == nullptr) std::atexit([] { exit_handlers_ran = true; });
 }
 
+void stay_loaded() {
+  Dl_info self{};
+  if (dladdr(&unload_handler, &self) != 0)
+    dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
 int call_guarded(int (*function)(unsigned), unsigned argument, int /*on_crash*/) {
   return function(argument);
 }

@@ -49,6 +49,8 @@ finished_process run(const std::filesystem::path& program,
   return finished;
 }
 
+void remove_from_environment(const char* name) { unsetenv(name); }
+
 bool is_terminal(int descriptor) {
   return isatty(descriptor) != 0 && environment("TERM") != "dumb";
 }

@@ -35,6 +35,13 @@ void on_fork(void (* /*handler*/)()) {}
 // until their context ends.
 void on_unload(void (* /*handler*/)()) {}
 
+void stay_loaded() {
+  static const wchar_t in_this_module = 0;
+  HMODULE pinned = nullptr;
+  GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
+                     &in_this_module, &pinned);
+}
+
 int call_guarded(int (*function)(unsigned), unsigned argument, int on_crash) {
 #ifdef _MSC_VER
   __try {

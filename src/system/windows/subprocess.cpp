@@ -69,6 +69,8 @@ finished_process run(const std::filesystem::path& program,
   return finished;
 }
 
+void remove_from_environment(const char* name) { SetEnvironmentVariableA(name, nullptr); }
+
 bool is_terminal(int descriptor) {
   HANDLE console = GetStdHandle(descriptor == 1 ? STD_OUTPUT_HANDLE : STD_ERROR_HANDLE);
   DWORD mode = 0;

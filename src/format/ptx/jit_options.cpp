@@ -1,0 +1,53 @@
+#include "format/ptx/jit_options.hpp"
+
+#include <algorithm>
+
+#include "common/text.hpp"
+
+namespace cudacompat::format {
+namespace {
+
+// Each name has a space on both sides, and no dash.
+constexpr std::string_view leave_code_alone =
+    " v verbose w disable-warnings Werror warning-as-error m m64 machine arch gpu-name g "
+    "device-debug lineinfo generate-line-info dont-merge-basicblocks no-bb-merge return-at-end "
+    "ret-end split-compile ";
+constexpr std::string_view known_to_every_jit =
+    " O0 O1 O2 O3 O4 O opt-level dlcm def-load-cache dscm def-store-cache flcm force-load-cache "
+    "fscm force-store-cache fmad allow-expensive-optimizations ";
+
+std::string_view name_of(std::string_view option) {
+  option.remove_prefix(std::min(option.find_first_not_of('-'), option.size()));
+  return option.substr(0, option.find('='));
+}
+
+}  // namespace
+
+jit_options jit_options_in(const std::vector<std::string_view>& ptxas_words) {
+  jit_options found;
+  std::vector<std::string> others;
+  for (std::size_t i = 0; i < ptxas_words.size(); ++i) {
+    std::string option(ptxas_words[i]);
+    if (i + 1 < ptxas_words.size() && !starts_with(ptxas_words[i + 1], "-"))
+      option += cat('=', ptxas_words[++i]);
+    const std::string_view name = name_of(option);
+    if (name == "maxrregcount") {
+      std::string_view limit = text_after(option, "=");
+      found.max_registers = std::clamp(take_number(limit), 0, 255);
+    } else if (!contains(leave_code_alone, cat(' ', name, ' ')) && !starts_with(name, "warn") &&
+               !starts_with(name, "suppress")) {
+      others.push_back(std::move(option));
+    }
+  }
+  found.others = join(others, " ");
+  return found;
+}
+
+std::string_view recent_option_in(const jit_options& options) {
+  for (const std::string_view option : split(options.others, " ")) {
+    if (!contains(known_to_every_jit, cat(' ', name_of(option), ' '))) return option;
+  }
+  return {};
+}
+
+}  // namespace cudacompat::format
