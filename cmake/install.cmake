@@ -14,6 +14,9 @@ install(FILES LICENSE TYPE DOC)
 file(RELATIVE_PATH pc_to_prefix /${CMAKE_INSTALL_LIBDIR}/pkgconfig /)
 list(TRANSFORM CMAKE_DL_LIBS PREPEND -l OUTPUT_VARIABLE pc_dl)
 set(pc_codecs "${CUDACOMPAT_ZSTD_LIBRARY} ${CUDACOMPAT_LZ4_LIBRARY}")
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")  # See public_dependencies.cmake.
+  string(APPEND pc_codecs " -Wl,--exclude-libs=libzstd.a:liblz4.a")
+endif()
 configure_file(cmake/cudacompat.pc.in cudacompat.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/cudacompat.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 

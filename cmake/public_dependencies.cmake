@@ -24,7 +24,9 @@ function(cudacompat_import_codec name)
   endif()
   add_library(cudacompat::${name} INTERFACE IMPORTED GLOBAL)
   target_link_libraries(cudacompat::${name} INTERFACE ${${library}})
-  if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")  # A shared library must not export our copy of it.
+  # A shared library must not export it: an archive built for programs crashes when its own calls
+  # go through the dynamic linker.
+  if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
     target_link_options(cudacompat::${name} INTERFACE
       "$<HOST_LINK:LINKER:--exclude-libs=lib${name}.a>")
   endif()

@@ -50,6 +50,10 @@ inline std::error_code make_error_code(errc code) noexcept {
   return {static_cast<int>(code), error_category()};
 }
 
+namespace detail {
+struct explanation;
+}
+
 /// A failure with its whole explanation. Cheap to copy.
 class error {
  public:
@@ -71,6 +75,7 @@ class error {
   const cudacompat::report& report() const noexcept;
 
  private:
+  friend struct detail::explanation;
   struct details;
   errc code_ = {};
   std::shared_ptr<const details> details_;

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "common/explanation.hpp"
 #include "common/failure.hpp"
 #include "common/immortal.hpp"
 
@@ -51,6 +52,7 @@ struct error::details {
   std::string message;
   int driver_status;
   cudacompat::report log;
+  detail::explanation parts = {};
 };
 
 const std::error_category& error_category() noexcept { return immortal<category>(); }
@@ -70,6 +72,20 @@ int error::driver_status() const noexcept { return details_ ? details_->driver_s
 
 const report& error::report() const noexcept {
   return details_ ? details_->log : immortal<const cudacompat::report>();
+}
+
+error detail::explanation::as_error(errc code, int driver_status) const {
+  error made(code, sentence(), driver_status);
+  error::details whole = *made.details_;
+  whole.parts = *this;
+  made.details_ = std::make_shared<error::details>(std::move(whole));
+  return made;
+}
+
+detail::explanation detail::explanation::of(const error& failure) {
+  if (failure.details_ && !failure.details_->parts.cause.empty()) return failure.details_->parts;
+  const std::string message = failure.message();
+  return {message.substr(0, message.size() - (ends_with(message, ".") ? 1 : 0)), ""};
 }
 
 void fail_with(errc code, std::initializer_list<std::string_view> sentence) {

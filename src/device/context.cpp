@@ -82,12 +82,11 @@ bool revive_primary(const driver& cuda, void* handle) {
 
 /// The primary context that the current one is a green share of; else null.
 void* primary_beneath(const driver& cuda) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): unlike the legacy stream, it disturbs no capture.
-  auto* const per_thread_stream = reinterpret_cast<CUstream_st*>(std::uintptr_t{2});
   void* green = nullptr;
   void* primary = nullptr;
   int device = 0;
-  if (cuda.stream_green_context(per_thread_stream, &green) != status::success || green == nullptr)
+  // Only the null stream tells; asking disturbs no capture.
+  if (cuda.stream_green_context(nullptr, &green) != status::success || green == nullptr)
     return nullptr;
   cuda.check(cuda.context_device(&device), "identify the context");
   cuda.check(cuda.primary_retain(&primary, device), "identify the context");

@@ -105,7 +105,7 @@ report check(const options& options) {
   const bool code_fails = file != nullptr && finding.choice.verdict.runs == answer::no;
   if (!code_fails && log.machine.driver >= runtime) return log;
 
-  load::diagnosis found = load::no_code_runs(log.machine, [&](const machine& host) {
+  load::explanation found = load::no_code_runs(log.machine, [&](const machine& host) {
     const auto other = program.worst(host);
     return host.driver >= runtime &&
            (other.first == nullptr || other.second.choice.verdict.runs == answer::yes);

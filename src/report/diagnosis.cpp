@@ -13,14 +13,14 @@ std::string gpu_name(const gpu_info& gpu) {
                           : cat("the ", printable(gpu.name), " (sm_", gpu.sm, ")");
 }
 
-diagnosis jit_is_disabled(const gpu_info& gpu) {
+explanation jit_is_disabled(const gpu_info& gpu) {
   return {cat("The code for ", gpu_name(gpu),
               " is PTX, which CUDA_DISABLE_PTX_JIT or CUDA_DISABLE_JIT forbids compiling"),
           "unset that variable"};
 }
 
-diagnosis no_code_runs(const machine& host, const std::function<bool(const machine&)>& runs_on,
-                       std::string_view other_remedy) {
+explanation no_code_runs(const machine& host, const std::function<bool(const machine&)>& runs_on,
+                         std::string_view other_remedy) {
   const char* const either = other_remedy.empty() ? "" : ", or ";
   machine updated = host;
   for (const driver_release& release : driver_table) {

@@ -6,25 +6,20 @@
 #include <string>
 #include <string_view>
 
+#include "common/explanation.hpp"
+
 namespace cudacompat::load {
 
-/// Why code cannot run, and what the user can do about it.
-struct diagnosis {
-  std::string cause;
-  std::string remedy;
-
-  /// "Cause; remedy."
-  std::string sentence() const { return cause + "; " + remedy + '.'; }
-};
+using detail::explanation;
 
 /// "the NVIDIA GeForce GTX 1060 (sm_61)", or "an sm_61 GPU" if it has no name.
 std::string gpu_name(const gpu_info& gpu);
 
-diagnosis jit_is_disabled(const gpu_info& gpu);
+explanation jit_is_disabled(const gpu_info& gpu);
 
 /// For code that `host` cannot run, with a remedy that its GPU can reach. `runs_on` is asked about
 /// the same GPU under newer drivers.
-diagnosis no_code_runs(const machine& host, const std::function<bool(const machine&)>& runs_on,
-                       std::string_view other_remedy = {});
+explanation no_code_runs(const machine& host, const std::function<bool(const machine&)>& runs_on,
+                         std::string_view other_remedy = {});
 
 }  // namespace cudacompat::load

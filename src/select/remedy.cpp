@@ -108,7 +108,7 @@ std::string unbuilt_sentence(const request& wanted, const report& log) {
                  gpu_name(log.machine.gpu), "; select the other kernels by name.");
     }
   }
-  diagnosis found = no_code_runs(
+  explanation found = no_code_runs(
       log.machine, [&](const machine& host) { return surely_runs(wanted, host); }, other_remedy);
   for (const reason why : {reason::nvrtc_too_new, reason::nvrtc_unusable, reason::nvrtc_too_old}) {
     if (const candidate* source = find_with(log, why)) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "common/explanation.hpp"
 #include "common/failure.hpp"
 #include "common/spelling.hpp"
 #include "system/driver_errors.hpp"
@@ -32,9 +33,10 @@ driver::driver() {
   if (result != status::success) throw failure{start_error(*this, result)};
   version_ = {encoded / 1000, encoded % 1000 / 10};
   if (version_ < oldest_release.cuda) {
-    cudacompat::fail(
-        errc::driver_too_old, "The NVIDIA driver implements CUDA ", version_,
-        ", and 7.0 is the least that can be used; GPUs from Fermi on have a newer one.");
+    const detail::explanation too_old{cat("The NVIDIA driver implements CUDA ", version_,
+                                          ", and 7.0 is the least that can be used"),
+                                      "GPUs from Fermi on have a newer one"};
+    throw failure{too_old.as_error(errc::driver_too_old)};
   }
   if (const std::string cap = environment("CUDACOMPAT_MAX_DRIVER"); !cap.empty()) {
     version_ = std::min(version_,

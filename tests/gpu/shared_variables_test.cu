@@ -54,6 +54,17 @@ TEST_CASE("a green context has the variables of its primary one" *
   call_driver("cuCtxSetCurrent", context);
   CHECK(result_of(options, "read_table_a") == 70);
   result_of(options, "count_up", 4);
+
+  cudaStream_t stream = nullptr;  // One that a use of the null stream would stop capturing.
+  cudaGraph_t graph = nullptr;
+  ok(cudaStreamCreate(&stream));
+  ok(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  must(must(cc::select<state_kernel>(shared_state, "read_table_b", options))
+           .launch({1, 1, 0, stream}, nullptr, 0));
+  ok(cudaStreamEndCapture(stream, &graph));
+  ok(cudaGraphDestroy(graph));
+  ok(cudaStreamDestroy(stream));
+
   must(cc::use_device(0));
   call_driver("cuGreenCtxDestroy", green);
   CHECK(result_of(options, "read_counter") == 9);

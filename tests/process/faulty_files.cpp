@@ -19,7 +19,8 @@ bool is_due(const char* path = nullptr) {
   is_armed |= path != nullptr && std::strstr(path, "/cache") != nullptr;
   if (!is_armed || left-- != 0) return false;
   constexpr char note[] = "fault injected\n";
-  reinterpret_cast<decltype(&write)>(dlsym(RTLD_NEXT, "write"))(2, note, sizeof note - 1);
+  if (reinterpret_cast<decltype(&write)>(dlsym(RTLD_NEXT, "write"))(2, note, sizeof note - 1) < 0)
+    std::abort();
   errno = ENOSPC;
   return true;
 }

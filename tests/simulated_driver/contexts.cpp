@@ -171,8 +171,9 @@ ENTRY_POINT(cuCtxSynchronize, (), ()) {
 }
 
 LATER_ENTRY_POINT(cuStreamGetGreenCtx, 12040, (void* stream, void** green), (stream, green)) {
-  if (current_stack().empty() || stream == nullptr) return 201;
-  *green = current_stack().back()->beneath != nullptr ? current_stack().back() : nullptr;
+  if (current_stack().empty()) return 201;
+  const bool is_green = stream == nullptr && current_stack().back()->beneath != nullptr;
+  *green = is_green ? current_stack().back() : nullptr;
   return 0;
 }
 

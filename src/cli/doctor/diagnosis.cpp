@@ -4,6 +4,7 @@
 #include <cudacompat/rules.hpp>
 #include <set>
 
+#include "common/explanation.hpp"
 #include "common/text.hpp"
 
 namespace cudacompat::cli {
@@ -49,11 +50,9 @@ class diagnosis {
 
   void check_start() {
     if (!facts_.start_error) return;
-    const std::string sentence = facts_.start_error->message();
-    const std::size_t cut = sentence.rfind("; ");
-    finding found{
-        problem, "driver-error", sentence.substr(0, cut) + (cut != std::string::npos ? "." : ""),
-        cut != std::string::npos ? sentence.substr(cut + 2) : "Install the driver again."};
+    const auto [cause, remedy] = detail::explanation::of(*facts_.start_error);
+    finding found{problem, "driver-error", cause + '.',
+                  remedy.empty() ? "Install the driver again." : remedy + '.'};
     if (found.remedy.front() >= 'a')
       found.remedy.front() = static_cast<char>(found.remedy.front() - 'a' + 'A');
     switch (static_cast<errc>(facts_.start_error->code().value())) {

@@ -2,6 +2,7 @@
 
 #include <cudacompat/image.hpp>
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
