@@ -118,6 +118,19 @@ void add_memory(const cc::module& loaded) {
         stage0::filter0<<<1, 128, 1024>>>(128, buffer.data(), buffer.data());
         ok(cudaDeviceSynchronize());
       });
+  const cc::global<float> taps = loaded.global<float>("taps0").value();
+  add(
+      "write a constant, launch and wait",
+      [=] {
+        taps.write(values.data(), 128).value();
+        filter.launch({1, 128}, 128, buffer.data(), buffer.data()).value();
+        cc::synchronize().value();
+      },
+      [] {
+        ok(cudaMemcpyToSymbol(runtime_taps, values.data(), sizeof runtime_taps));
+        stage0::filter0<<<1, 128>>>(128, buffer.data(), buffer.data());
+        ok(cudaDeviceSynchronize());
+      });
 }
 
 }  // namespace

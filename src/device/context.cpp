@@ -3,6 +3,7 @@
 #include <cudacompat/detail/slot.hpp>
 
 #include <algorithm>
+#include <map>
 #include <mutex>
 #include <vector>
 
@@ -21,6 +22,11 @@ constexpr int buffer_id_attribute = 7;
 struct known_contexts {
   std::mutex mutex;
   std::vector<std::shared_ptr<const context>> all;
+  struct green_context {
+    unsigned long long id;
+    void* primary;
+  };
+  std::map<void*, green_context> greens;  ///< The last that had each handle.
 
   template <class Predicate>
   std::shared_ptr<const context> find_alive(const Predicate& matches) const {
@@ -80,17 +86,35 @@ bool revive_primary(const driver& cuda, void* handle) {
   return primary == handle;
 }
 
-/// The primary context that the current one is a green share of; else null.
-void* primary_beneath(const driver& cuda) {
+bool is_green(const driver& cuda) {
+  constexpr unsigned non_blocking = 1;
+  // The null stream would tell too, but asking it ends a capture.
+  const load::outside_capture relaxed(cuda);
+  CUstream_st* stream = nullptr;
   void* green = nullptr;
-  void* primary = nullptr;
+  if (!cuda.stream_green_context || cuda.stream_create(&stream, non_blocking) != status::success)
+    return false;
+  cuda.stream_green_context(stream, &green);
+  cuda.stream_destroy(stream);
+  return green != nullptr;
+}
+
+/// The primary context that the current one, `handle`, is a green share of; else null. The caller
+/// locks.
+void* primary_beneath(const driver& cuda, void* handle) {
+  auto& known = immortal<known_contexts>().greens;
+  unsigned long long id = 0;
   int device = 0;
-  // Only the null stream tells; asking disturbs no capture.
-  if (cuda.stream_green_context(nullptr, &green) != status::success || green == nullptr)
+  if (cuda.context_id(nullptr, &id) != status::success ||
+      cuda.context_device(&device) != status::success)
     return nullptr;
-  cuda.check(cuda.context_device(&device), "identify the context");
+  if (const auto found = known.find(handle); found != known.end() && found->second.id == id)
+    return found->second.primary;
+  if (is_primary(cuda, handle, device) || !is_green(cuda)) return nullptr;
+  void* primary = nullptr;
   cuda.check(cuda.primary_retain(&primary, device), "identify the context");
   release_primary(cuda, device);
+  known[handle] = {id, primary};
   return primary;
 }
 
@@ -99,7 +123,7 @@ std::shared_ptr<const context> meet(const driver& cuda, void* handle) {
   auto& known = immortal<known_contexts>();
   std::unique_lock lock(known.mutex);
   if (auto found = known.by_handle(handle)) return found;
-  if (void* primary = primary_beneath(cuda)) {
+  if (void* primary = primary_beneath(cuda, handle)) {
     lock.unlock();
     const load::context_scope scope(cuda, primary);
     return meet(cuda, primary);
@@ -201,7 +225,7 @@ void context::make_current(std::uint64_t id) {
   }
   if (handle == nullptr && wanted->is_primary_) {
     cuda.check(cuda.context_set(wanted->handle), "make the context current");
-  } else if (handle != wanted->handle && primary_beneath(cuda) != wanted->handle) {
+  } else if (handle != wanted->handle && primary_beneath(cuda, handle) != wanted->handle) {
     fail(errc::wrong_context, "This code was selected in a context on device ", wanted->gpu.ordinal,
          " that is not this thread's current one; make it current, or select again in this one.");
   }
@@ -219,6 +243,7 @@ void context::require_managed(std::uint64_t id) {
 void context::forget_all() noexcept {
   detail::query_context_id = no_driver_yet;
   decltype(known_contexts::all)().swap(immortal<known_contexts>().all);
+  immortal<known_contexts>().greens.clear();
 }
 
 context_scope::context_scope(const driver& cuda, void* handle) : cuda_(cuda) {

@@ -46,7 +46,9 @@ constexpr const char* features[] = {
     "mail[12 + @] = (size_t)tag@();|x += mail[12 + @] == (size_t)tag@();|x += tag@()[x % 5];",
     "mail[15 + @] = (size_t)operation@;|x = operation@(x);|x += mail[15 + @] == "
     "(size_t)operation@;|"
-    "if (mail[15 + @]) x = ((unsigned (*)(unsigned))mail[15 + @])(x);",
+
+    // Without `volatile`, ptxas 13.0 can make plain nvcc's build call address -1.
+    "if (mail[15 + @]) x = ((unsigned (*)(unsigned))((volatile size_t*)mail)[15 + @])(x);",
     "x += remembered@(x);",
     "x += ticket@();",
     "if (mail[31]) printf(\"%u @\", x);|assert(!mail[31]);|x += 1000 * sinf(x % 64 + @);"};

@@ -104,7 +104,7 @@ TEST_CASE("the JIT and NVRTC are given the options of ptxas") {
     const auto kernel = must(cc::select(tuned, "hungry", only(route)));
     int registers = 0;
     call_driver("cuFuncGetAttribute", &registers, 4, kernel.native_handle());
-    CHECK(registers == 40);
+    CHECK(registers <= 40);  // It holds 64 values.
     // With -fmad=false, ptxas rounds the product of the inline PTX, and the difference is lost.
     const auto values = on_device<float>({1 + 0x1p-12F, -1 - 0x1p-11F});
     must(must(cc::select<void(float*)>(tuned, "multiply_add", only(route)))

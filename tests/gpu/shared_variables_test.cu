@@ -7,10 +7,13 @@ namespace test {
 namespace {
 
 int result_of(const cc::options& options, const char* name, int argument = 0) {
-  const auto out = on_device<int>({0});
+  const cc::stream_ref stream = cudaStreamLegacy;  // A green context has none for each thread.
+  const auto out = must(cc::device_buffer<int>::allocate(1));
   must(must(cc::select<state_kernel>(shared_state, name, options))
-           .launch({1, 1}, out.data(), argument));
-  return first_of(out);
+           .launch({1, 1, 0, stream}, out.data(), argument));
+  int value = 0;
+  must(out.read(&value, 1, stream));
+  return value;
 }
 
 }  // namespace

@@ -171,9 +171,8 @@ ENTRY_POINT(cuCtxSynchronize, (), ()) {
 }
 
 LATER_ENTRY_POINT(cuStreamGetGreenCtx, 12040, (void* stream, void** green), (stream, green)) {
-  if (current_stack().empty()) return 201;
-  const bool is_green = stream == nullptr && current_stack().back()->beneath != nullptr;
-  *green = is_green ? current_stack().back() : nullptr;
+  if (current_stack().empty() || stream == nullptr) return 201;
+  *green = current_stack().back()->beneath != nullptr ? current_stack().back() : nullptr;
   return 0;
 }
 

@@ -63,7 +63,13 @@ compiled_source compile_to_ptx(const project& work, const source_unit& source, c
                                architecture target) {
   // Only the preprocessed text tells for sure whether anything has changed since the last build.
   const preprocessed_source unit = preprocess(work, source, tools, target);
-  const std::vector<std::string> options = nvcc_options(work, tools, target);
+  std::vector<std::string> options = nvcc_options(work, tools, target);
+  // Here ptxas only parses, and would warn that it ignores them.
+  const auto is_for_ptxas = [](const std::string& each) {
+    return starts_with(each, "--ptxas-options=");
+  };
+  options.erase(std::remove_if(options.begin(), options.end(), is_for_ptxas), options.end());
+
   const tool_result done =
       tools.earlier->get(cat(tools.identity, join(options, "\n"), unit.text),
                          [&] { return compile_preprocessed(unit.text, tools, options); });
