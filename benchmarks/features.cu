@@ -131,6 +131,18 @@ void add_memory(const cc::module& loaded) {
         stage0::filter0<<<1, 128>>>(128, buffer.data(), buffer.data());
         ok(cudaDeviceSynchronize());
       });
+  add(
+      "write a constant in a stream, launch and wait",
+      [=] {
+        taps.write(cc::stream_ref(), values.data(), 128).value();
+        filter.launch({1, 128}, 128, buffer.data(), buffer.data()).value();
+        cc::synchronize().value();
+      },
+      [] {
+        ok(cudaMemcpyToSymbolAsync(runtime_taps, values.data(), sizeof runtime_taps));
+        stage0::filter0<<<1, 128>>>(128, buffer.data(), buffer.data());
+        ok(cudaDeviceSynchronize());
+      });
 }
 
 }  // namespace

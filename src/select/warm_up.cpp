@@ -13,7 +13,7 @@ namespace cudacompat {
 
 class warm_up::work {
  public:
-  work(const bundle& code, const cudacompat::options& options);
+  work(const bundle& code, const cudacompat::options& given);
   work(const work&) = delete;
   work& operator=(const work&) = delete;
   ~work();

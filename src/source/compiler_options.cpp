@@ -33,7 +33,7 @@ given_option identify(std::string_view word) {
     for (const std::string& name : {cat("--", found.name()), cat('-', each.short_name)}) {
       std::string_view rest = word;
       if (!take_prefix(rest, name)) continue;
-      if (rest.empty()) return found;
+      if (rest.empty()) return {&each};
       if (found.takes_value() && take_prefix(rest, "=")) return {&each, std::string(rest)};
       const bool may_join = name.size() == 2 && (contains("DUILl", each.short_name) ||
                                                  std::all_of(rest.begin(), rest.end(), is_digit));

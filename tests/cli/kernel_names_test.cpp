@@ -72,7 +72,8 @@ void use() {
       {"mix<pixel, int, 8>", "ns::mix<ns::pixel, int, 8>(int)"},
       {"ns::mix<ns::pixel, int>", "none"},
       {"swap<ns::pixel::bgr>", "ns::swap<(ns::pixel::order)1>()"}};
-  for (const auto& [name, kernel] : cases) CHECK_MESSAGE(work[name] == kernel, std::string(name));
+  for (const auto& each : cases)
+    CHECK_MESSAGE(work[each.first] == each.second, std::string(each.first));
 }
 
 TEST_CASE("the type of a literal counts where the parameter is auto") {

@@ -61,7 +61,7 @@ TEST_CASE("generated modules define each variable once, assemble, and are linked
       all_parts += reader.unpack(reader.part(reader.variant(ptx).first_part + i));
     const std::map<std::string, int> definitions = definitions_in(all_parts);
     CHECK(definitions.size() >= 15);
-    for (const auto& [line, count] : definitions) CHECK_MESSAGE(count == 1, line);
+    for (const auto& each : definitions) CHECK_MESSAGE(each.second == 1, each.first);
 
     const cc::module loaded = must(cc::select(module->packed()));
     for (std::uint32_t kernel = 0; kernel < reader.kernel_count(); ++kernel)

@@ -19,7 +19,9 @@ class text_edits {
     change.removed = std::max(change.removed, piece.size());
     change.added += with;
   }
-  void insert(const char* place, std::string_view added) { replace({place, 0}, added); }
+  void insert(const char* place, std::string_view added) {
+    replace(std::string_view(place, 1).substr(0, 0), added);
+  }
 
   std::string result() const {
     std::string edited;
