@@ -10,3 +10,4 @@ if(CUDACOMPAT_COMPONENTS)
 endif()
 add_test(NAME packaging.headers
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/headers.sh ${PROJECT_SOURCE_DIR} ${nvccs})
+add_test(NAME packaging.layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh ${PROJECT_SOURCE_DIR})
