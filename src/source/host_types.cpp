@@ -92,6 +92,9 @@ std::vector<std::string> integer_macros() {
   }
   add_range(macros, describe<std::size_t>("size"));
   add_range(macros, describe<std::ptrdiff_t>("ptrdiff"));
+  macros.push_back(cat("WCHAR_MIN=(", std::int64_t{WCHAR_MIN}, ')'));
+  macros.push_back(cat("WCHAR_MAX=", std::int64_t{WCHAR_MAX}));
+
   return macros;
 }
 

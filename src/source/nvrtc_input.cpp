@@ -5,6 +5,7 @@
 #include "common/text.hpp"
 #include "source/directives.hpp"
 #include "source/host_types.hpp"
+#include "source/prelude.hpp"
 #include "source/standard_headers.hpp"
 #include "system/file.hpp"
 
@@ -12,6 +13,8 @@ namespace cudacompat::load {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr const char* prelude = "cudacompat/prelude.h";
 
 // The toolkit's headers would take the host compiler's macros for a sign that its library is there.
 // So those macros are switched off while the user's files include one.
@@ -85,6 +88,8 @@ nvrtc_input::nvrtc_input(const format::source_package& source, const fs::path& n
     add({without_macros + header, cat("#include <", macros_off, ">\n#include <", header,
                                       ">\n#include <", macros_on, ">\n")});
   }
+  add({prelude, prelude_for(source)});
+  options.push_back(cat("--pre-include=", prelude));
   if (!source.host_macros.empty()) {
     for (source_file& each : macro_switches(source.host_macros)) add(std::move(each));
     options.push_back(cat("--pre-include=", macros_on));

@@ -62,8 +62,9 @@ static_assert(sizeof R"(
 TEST_CASE("NVRTC sees the host compiler's types and macros, beside the toolkit's headers") {
   const packing work;
   // The build ahead of time shows that each assertion holds under nvcc.
-  work.pack(0, {source_path("kernels/host_view.cu").u8string(), "--architectures=80-virtual",
-                "--embed-source", "--", "--default-stream=per-thread", "-DFROM_PACK"});
+  work.pack(
+      0, {source_path("kernels/host_view.cu").u8string(), "--architectures=80-virtual",
+          "--embed-source", "--", "--default-stream=per-thread", "-DFROM_PACK", "--use_fast_math"});
   CHECK(targets_in(work.bundle) == "compute_80 source");
 }
 

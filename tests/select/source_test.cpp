@@ -76,6 +76,14 @@ TEST_CASE("source given at run time sees the host's types and macros") {
   must(cc::select(must(cc::bundle::from_source(text)), "_Z9high_wordPm"));
 }
 
+TEST_CASE("a source's own pow keeps its name") {
+  const simulated_machine machine;
+  const cc::bundle code = must(cc::bundle::from_source(
+      "namespace op { struct pow {}; }\ntemplate <class> __global__ void apply() {}"));
+  must(must(cc::select<void()>(code, "apply<op::pow>")).launch({1, 1}));
+  check_contains(simulated_last_launch(), {"2op3powE"});
+}
+
 TEST_CASE("source given at run time reads no file, and passes on or refuses each option") {
   const simulated_machine machine;
   const fs::path before = fs::current_path();

@@ -13,6 +13,7 @@ using macro_map = std::map<std::string_view, std::string_view>;
 std::optional<std::string> expanded(std::string_view text, const macro_map& macros, int depth) {
   constexpr std::string_view type_words = " char short int long signed unsigned float double ";
   constexpr int deepest = 16;
+  if (starts_with(text, "\"") && ends_with(text, "\"")) return std::string(text);
   std::string plain;
   while (!text.empty()) {
     std::size_t size = 0;

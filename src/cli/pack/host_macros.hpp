@@ -6,8 +6,8 @@
 
 namespace cudacompat::cli {
 
-/// NAME=VALUE for each of these #define lines whose value comes down to plain arithmetic, which
-/// means the same to NVRTC. The macros of the target are left out.
+/// NAME=VALUE for each of these #define lines whose value is a string or comes down to plain
+/// arithmetic, which means the same to NVRTC. The macros of the target are left out.
 std::vector<std::string> arithmetic_macros(std::string_view definitions);
 
 }  // namespace cudacompat::cli
