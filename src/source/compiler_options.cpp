@@ -267,6 +267,9 @@ void check_for_bundle(const compiler_options& given) {
 }
 
 words keep_for_source(const compiler_options& given) {
+  const bool forwards_to_host =
+      std::any_of(given.others.begin(), given.others.end(),
+                  [](const std::string& word) { return starts_with(word, "--forward-unknown-"); });
   words kept;
   for (const std::string& name : given.undefinitions) kept.push_back("--undefine-macro=" + name);
   for (const std::string& word : given.others) {
@@ -274,7 +277,11 @@ words keep_for_source(const compiler_options& given) {
     const bool is_diagnostic = starts_with(word, "-W") || starts_with(word, "--W") ||
                                (starts_with(word, "--cudafe-options") &&
                                 (contains(word, "diag_") || contains(word, "display_error")));
-    if (is_diagnostic) continue;
+    // nvcc takes these only to forward them, so they are as if behind -Xcompiler.
+    const bool is_for_host = known == nullptr && !starts_with(word, "-fdevice") &&
+                             (starts_with(word, "-f") || starts_with(word, "-m") ||
+                              starts_with(word, "-g") || starts_with(word, "-p"));
+    if (is_diagnostic || (is_for_host && forwards_to_host)) continue;
     if (known == nullptr || known->role == option_role::nvcc_only ||
         known->role == option_role::relocatable) {
       fail(errc::invalid_argument, "Option ", in_quotes(word),

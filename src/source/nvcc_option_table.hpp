@@ -19,7 +19,7 @@ enum class option_role : unsigned char {
   for_nvrtc,    ///< NVRTC has it under the same name.
   same_code,    ///< It leaves the device code alone, or does what NVRTC does anyway.
   nvcc_only,    ///< It may change the device code, and NVRTC does not have it.
-  needless,     ///< Users' rules often have it, but every source is CUDA and `pack` lists headers.
+  needless,     ///< It is about the files of a user's own rule, which `pack` does not make.
   target,       ///< `pack` chooses it.
   relocatable,  ///< It asks for code that must still be linked.
   other_output,
@@ -94,6 +94,10 @@ inline constexpr nvcc_option nvcc_option_table[] = {
     {"resource-usage", "res-usage", option_role::same_code},
     {"source-in-ptx", "src-in-ptx", option_role::same_code},
     {"verbose", "v", option_role::same_code},
+    {"time=", "time", option_role::same_code},
+    {"split-compile-extended=", "split-compile-extended", option_role::same_code},
+    {"target-directory=", "target-dir", option_role::same_code},
+
     {"forward-unknown-to-host-compiler", "forward-unknown-to-host-compiler",
      option_role::same_code},
     {"forward-unknown-to-host-linker", "forward-unknown-to-host-linker", option_role::same_code},
@@ -113,6 +117,11 @@ inline constexpr nvcc_option nvcc_option_table[] = {
     {"libdevice-directory=", "ldir", option_role::nvcc_only},
     {"sanitize=", "sanitize", option_role::nvcc_only},
     {"x=", "x", option_role::needless},
+    {"keep", "keep", option_role::needless},
+    {"keep-dir=", "keep-dir", option_role::needless},
+    {"save-temps", "save-temps", option_role::needless},
+    {"objdir-as-tempdir", "objtemp", option_role::needless},
+
     {"generate-dependencies-with-compile", "MD", option_role::needless},
     {"generate-nonsystem-dependencies-with-compile", "MMD", option_role::needless},
     {"generate-dependency-targets", "MP", option_role::needless},

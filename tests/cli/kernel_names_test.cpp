@@ -43,6 +43,12 @@ template __global__ void mix<real>(real*);
 template __global__ void mix<pixel, int, 8>(int);
 template <pixel::order> static __global__ void swap() {}
 void use() { swap<pixel::bgr><<<1, 1>>>(); }
+inline namespace v2 {
+template <class T, int Width = 16 / sizeof(T), char Tag = 'a', bool On = false> __global__ void load(const T* __restrict__) {}
+template __global__ void load<float>(const float*);
+template __global__ void load<double>(const double*);
+}
+
 }
 template <class T> __global__ void size_of(std::size_t) {}
 template <edge Mode, level Level = high, bool Exact = false> __global__ void sample() {}
@@ -68,6 +74,13 @@ void use() {
       {"sized<0x40, -2>", "sized<64u, (short)-2>()"},
       {"sized<64L, -2>", "sized<64u, (short)-2>()"},
       {"ns::mix<ns::real>", "ns::mix<double, double*, 2>(double*)"},
+      {"ns::mix<real>", "none"},
+      {"mix<real>", "ns::mix<double, double*, 2>(double*)"},
+      {"ns::load<real>", "ns::v2::load<float, 4, (char)97, false>(float const*)"},
+      {"ns::v2::load<double, 1 + 1, 'a', 0>(const double* __restrict__)",
+       "ns::v2::load<double, 2, (char)97, false>(double const*)"},
+      {"ns::load<float, 2>", "none"},
+      {"other::load<float>", "none"},
       {"mix<double>", "ns::mix<double, double*, 2>(double*)"},
       {"mix<pixel, int, 8>", "ns::mix<ns::pixel, int, 8>(int)"},
       {"ns::mix<ns::pixel, int>", "none"},

@@ -90,6 +90,8 @@ TEST_CASE("an option that cannot reach every route is refused by name") {
   };
   check_contains(complaint(2, {"--embed-source", "--", "-Xcicc", "-O1"}),
                  {"cicc-options=-O1", "NVRTC"});
+  complaint(0, {"--embed-source", "--", "-forward-unknown-to-host-compiler", "-fPIC", "-pthread",
+                "--keep"});
   check_contains(complaint(2, {"--", "--relocatable-device-code", "true"}), {"relocatable"});
   check_contains(
       complaint(2, {"--", "-optf", work.write("o", "-gencode arch=compute_80,code=sm_80")}),

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "cli/pack/arithmetic.hpp"
 #include "cli/pack/statements.hpp"
 #include "common/text.hpp"
+#include "format/names/arithmetic.hpp"
 #include "format/names/declarations.hpp"
 #include "format/names/names.hpp"
 #include "format/names/normal_form.hpp"
@@ -13,6 +13,7 @@
 namespace cudacompat::cli {
 namespace {
 
+using format::evaluate;
 using format::template_parameter;
 
 struct scope {
@@ -63,10 +64,19 @@ class declaration_reader {
       owner_ = next.owner;
       token_list& tokens = next.tokens;
       const bool is_template = !tokens.empty() && tokens.front() == "template";
+      if (next.is_kernel && !is_template) note_inline_scope(tokens.begin(), tokens.end(), in);
       if (is_template && next.is_kernel) read_kernel_template(tokens, in);
       if (next.end == ';' && !is_template) read_plain(tokens, in);
       if (next.end == '{' && (is_template || !read_block(tokens, in))) statements_.skip_block();
     }
+  }
+
+  /// A kernel's symbol has the inline namespaces that its user leaves out.
+  void note_inline_scope(token_list::const_iterator begin, token_list::const_iterator end,
+                         const scope& in) {
+    const auto open = std::find(begin, end, "(");
+    if (in.visible != in.real && open != begin && open != end && is_name(open[-1]))
+      define(cat(in.visible, open[-1]), cat(in.real, open[-1]));
   }
 
   /// False if it is a block of no interest.
@@ -189,6 +199,7 @@ class declaration_reader {
     // An instantiation has no parameters, and neither has a specialisation.
     if (head_end - tokens.begin() < 3 || name_end == tokens.end()) return;
     const std::string name(name_end[-1]);
+    note_inline_scope(head_end, tokens.end(), in);
 
     const std::string head = text_of(tokens.begin() + 2, head_end);
     std::map<std::string, std::string> earlier;

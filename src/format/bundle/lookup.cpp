@@ -35,7 +35,9 @@ literal_match match_of(const bundle_reader& bundle, std::uint32_t kernel, std::s
 kernel_list kernels_named(const bundle_reader& bundle, std::string_view normal,
                           literal_match worst) {
   kernel_list keyed = bundle.kernels_with_key(key_form(normal));
-  if (!contains(normal, "<") || keyed.empty()) return keyed;
+  if (!contains(normal, "<")) return keyed;
+  if (keyed.empty()) keyed = bundle.kernels_with_key(with_plain_numbers(key_form(normal)));
+
   const auto with = [&](literal_match match) {
     return those_that(keyed, [&](auto each) { return match_of(bundle, each, normal) == match; });
   };
@@ -49,17 +51,19 @@ kernel_list kernels_declared_as(const bundle_reader& bundle, std::string_view no
     const kernel_details details = bundle.details_of_kernel(kernel);
     return std::pair(details.glossary, details.template_parameters);
   };
-  std::set<std::pair<string_id, string_id>> tried;
+  std::set<std::pair<std::pair<string_id, string_id>, std::string_view>> tried;
   std::set<std::uint32_t> found;
-  for (const std::uint32_t namesake :
-       bundle.kernels_with_key(without_arguments(without_parameters(normal)))) {
+  kernel_list namesakes = bundle.kernels_with_key(without_arguments(without_parameters(normal)));
+  if (namesakes.empty()) namesakes = bundle.kernels_with_key(base_name(normal));
+  for (const std::uint32_t namesake : namesakes) {
     const auto declaration = declaration_of(namesake);
-    if (!tried.insert(declaration).second) continue;
+    const std::string_view scope = scope_of(name_of(bundle, namesake));
+    if (!tried.emplace(declaration, scope).second) continue;
     const std::string full =
-        spelt_out(normal, scope_of(name_of(bundle, namesake)), bundle.text(declaration.first),
-                  bundle.text(declaration.second));
+        spelt_out(normal, scope, bundle.text(declaration.first), bundle.text(declaration.second));
     for (const std::uint32_t kernel : kernels_named(bundle, full, literal_match::converts)) {
-      if (declaration_of(kernel) == declaration) found.insert(kernel);
+      if (declaration_of(kernel) == declaration && scope_of(name_of(bundle, kernel)) == scope)
+        found.insert(kernel);
     }
   }
   return {found.begin(), found.end()};

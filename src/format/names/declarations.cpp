@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/text.hpp"
+#include "format/names/arithmetic.hpp"
 #include "format/names/names.hpp"
 #include "format/names/normal_form.hpp"
 
@@ -24,6 +25,15 @@ std::optional<std::string> look_outwards(std::string_view name, std::string_view
   return meaning_of(std::string(name));
 }
 
+/// Where C++ would have to stand to name a kernel of this scope with this qualifier.
+std::string_view scope_written_in(std::string_view qualifier, std::string_view kernels_scope) {
+  if (qualifier.empty()) return kernels_scope;
+  const std::string tail = cat("::", qualifier);
+  return ends_with(kernels_scope, tail)
+             ? kernels_scope.substr(0, kernels_scope.size() - tail.size())
+             : "";
+}
+
 }  // namespace
 
 std::string with_meanings(std::string_view normal, std::string_view scope,
@@ -41,8 +51,10 @@ std::string with_meanings(std::string_view normal, std::string_view scope,
   return replaced;
 }
 
-std::string spelt_out(std::string_view normal, std::string_view scope, std::string_view glossary,
-                      std::string_view template_parameters) {
+std::string spelt_out(std::string_view normal, std::string_view kernels_scope,
+                      std::string_view glossary, std::string_view template_parameters) {
+  const std::string_view scope = scope_written_in(scope_of(normal), kernels_scope);
+
   const std::string lines = cat('\n', glossary, '\n');
   const auto in_glossary = [&](const std::string& name) -> std::optional<std::string> {
     const std::string_view rest = text_after(lines, cat('\n', name, '='));
@@ -51,7 +63,9 @@ std::string spelt_out(std::string_view normal, std::string_view scope, std::stri
   };
   const std::string_view name = without_parameters(normal);
   const std::string parameters = with_meanings(normal.substr(name.size()), scope, in_glossary);
-  if (without_arguments(name) == name) return cat(name, parameters);
+  const std::string written(without_arguments(name));
+  const std::string head = in_glossary(written).value_or(written);
+  if (written == name) return head + parameters;
 
   std::vector<std::string> arguments;
   for (const std::string_view given : template_arguments(name))
@@ -63,7 +77,12 @@ std::string spelt_out(std::string_view normal, std::string_view scope, std::stri
   const std::vector<std::string_view> declared = split(template_parameters, "\n");
   while (arguments.size() < declared.size() && declared[arguments.size()].size() > 1)
     arguments.push_back(with_meanings(declared[arguments.size()].substr(1), "", earlier_argument));
-  return cat(without_arguments(name), '<', join(arguments, ","), '>', parameters);
+  for (std::size_t i = 0; i < std::min(arguments.size(), declared.size()); ++i) {
+    const bool is_value = declared[i].front() == static_cast<char>(template_parameter::value);
+    if (const auto value = is_value ? evaluate(arguments[i]) : std::nullopt)
+      arguments[i] = cat(*value);
+  }
+  return cat(head, '<', join(arguments, ","), '>', parameters);
 }
 
 literal_match match_literals(std::string_view wanted, std::string_view real,

@@ -24,9 +24,9 @@ std::string with_meanings(std::string_view normal, std::string_view scope,
                           const glossary_lookup& meaning_of);
 
 /// A kernel's name as the compiler would write it: with the meanings of the glossary, and with the
-/// default arguments that were left out.
-std::string spelt_out(std::string_view normal, std::string_view scope, std::string_view glossary,
-                      std::string_view template_parameters);
+/// default arguments that were left out. In "ns::k<T>", T is the one that is seen outside of ns.
+std::string spelt_out(std::string_view normal, std::string_view kernels_scope,
+                      std::string_view glossary, std::string_view template_parameters);
 
 /// Ordered from best to worst.
 enum class literal_match { exact, converts, differs };

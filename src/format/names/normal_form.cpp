@@ -62,22 +62,6 @@ void for_each_literal(std::string_view normal, const Visit& visit) {
   }
 }
 
-/// "k<1,1>" for "k<(short)1,true>", since C++ converts a plain number to those types.
-std::string with_plain_numbers(std::string_view key) {
-  std::string plain;
-  const char* done = key.data();
-  const auto replace = [&](std::string_view piece, const char* with) {
-    plain.append(done, piece.data()).append(with);
-    done = piece.data() + piece.size();
-  };
-  for_each_literal(key, [&](std::string_view token, std::string_view cast) {
-    std::string_view type = cast.substr(cast.empty() ? 0 : 1);
-    if (is_integer_keyword(take_token(type)) && cast.data() >= done) replace(cast, "");
-    if (!is_digit(token.front())) replace(token, token == "true" ? "1" : "0");
-  });
-  return plain.append(done, key.data() + key.size());
-}
-
 }  // namespace
 
 std::string_view take_token(std::string_view& text) {
@@ -116,6 +100,7 @@ std::string normal_form(std::string_view name) {
   bool starts_type = true;
   for (std::string_view token; !(token = take_token(name)).empty();) {
     const char first = token.front();
+    if (token == "__restrict__" || token == "__restrict") continue;
     if (starts_type && token == "const") {
       const_waits.back() = true;
       continue;
@@ -141,6 +126,21 @@ std::string key_form(std::string_view normal) {
   for (std::string_view token; !(token = take_token(normal)).empty();)
     append_token(key, is_digit(token.front()) ? without_suffix(token) : token);
   return key;
+}
+
+std::string with_plain_numbers(std::string_view key) {
+  std::string plain;
+  const char* done = key.data();
+  const auto replace = [&](std::string_view piece, const char* with) {
+    plain.append(done, piece.data()).append(with);
+    done = piece.data() + piece.size();
+  };
+  for_each_literal(key, [&](std::string_view token, std::string_view cast) {
+    std::string_view type = cast.substr(cast.empty() ? 0 : 1);
+    if (is_integer_keyword(take_token(type)) && cast.data() >= done) replace(cast, "");
+    if (!is_digit(token.front())) replace(token, token == "true" ? "1" : "0");
+  });
+  return plain.append(done, key.data() + key.size());
 }
 
 std::vector<lookup_key> lookup_keys(std::string_view readable) {

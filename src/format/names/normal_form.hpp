@@ -14,6 +14,9 @@ std::string normal_form(std::string_view name);
 /// A normal form without the suffixes of its numbers, as a bundle's keys are.
 std::string key_form(std::string_view normal);
 
+/// "k<1,1>" for the key "k<(short)1,true>", since C++ converts a plain number to those types.
+std::string with_plain_numbers(std::string_view key);
+
 struct lookup_key {
   std::string text;  ///< In key form.
   bool loose;        ///< Scope or template arguments are left out, so any exact key beats it.

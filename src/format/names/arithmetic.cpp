@@ -1,11 +1,11 @@
-#include "cli/pack/arithmetic.hpp"
+#include "format/names/arithmetic.hpp"
 
 #include <iterator>
 
 #include "common/text.hpp"
 #include "format/names/normal_form.hpp"
 
-namespace cudacompat::cli {
+namespace cudacompat::format {
 namespace {
 
 constexpr long long unknown = -1;
@@ -31,12 +31,32 @@ long long apply(std::string_view operation, long long a, long long b) {
 
 long long take_expression(std::string_view& text, std::size_t strength);
 
+/// Of a pointer, or of a number type in normal form.
+long long size_of(std::string_view type) {
+  constexpr const char* types_by_size[] = {
+      "|bool|char|signed char|unsigned char|", "|short|unsigned short|__half|__nv_bfloat16|",
+      "|int|unsigned|float|__half2|__nv_bfloat162|", "|long long|unsigned long long|double|float2|",
+      "|float4|double2|"};
+  if (ends_with(type, "*")) return sizeof(void*);
+  if (type == "long" || type == "unsigned long") return sizeof(long);
+  for (std::size_t i = 0; i < std::size(types_by_size); ++i) {
+    if (contains(types_by_size[i], cat('|', type, '|'))) return 1LL << i;
+  }
+  return unknown;
+}
+
 long long take_operand(std::string_view& text) {
+  if (take_prefix(text, "sizeof(")) {
+    const std::string_view type = text.substr(0, text.find(')'));
+    text.remove_prefix(type.size());
+    return take_prefix(text, ")") ? size_of(type) : unknown;
+  }
+
   if (take_prefix(text, "(")) {
     const long long value = take_expression(text, 0);
     return take_prefix(text, ")") ? value : unknown;
   }
-  const std::optional<unsigned long long> value = format::integer_value(format::take_token(text));
+  const std::optional<unsigned long long> value = integer_value(take_token(text));
   return value && *value < limit ? static_cast<long long>(*value) : unknown;
 }
 
@@ -63,4 +83,4 @@ std::optional<long long> evaluate(std::string_view expression) {
   return is_negated ? -value : value;
 }
 
-}  // namespace cudacompat::cli
+}  // namespace cudacompat::format
