@@ -69,12 +69,13 @@ void hold_for_graph(const system::driver& cuda, CUstream_st* stream,
   auto& holds = immortal<graph_holds>();
   std::unique_lock lock(holds.mutex);
   hold& held = holds.by_owner[owner.get()];
-  if (!held.owner) {
-    held.owner = owner;
-    system::stay_loaded();  // The driver will call back into this code.
-  }
+  held.owner = owner;
   ++held.captures;
   lock.unlock();
+  // The driver will call back into this code. The dynamic loader's lock must not come inside ours.
+  static std::atomic<bool> stays_loaded{false};
+  if (!stays_loaded.exchange(true)) system::stay_loaded();
+
   if (cuda.user_object_create)
     give_to_graph(cuda, stream, &held, [](void* ended) { --static_cast<hold*>(ended)->captures; });
 }

@@ -119,6 +119,11 @@ auto module_state::committed(const variant_loader& loader, std::uint32_t part) c
   return found != committed_.end() ? std::optional(found->second) : std::nullopt;
 }
 
+std::shared_ptr<const report> module_state::report_of(const variant_loader& loader) const {
+  const std::lock_guard lock(shared->mutex);
+  return committed_.lower_bound({&loader, 0})->second.log;
+}
+
 detail::code_ref module_state::record(selection_record selection, const variant_loader& loader,
                                       void* function) {
   const std::lock_guard lock(shared->mutex);

@@ -61,6 +61,9 @@ class module_state {
   };
   std::optional<committed_part> committed(const variant_loader& loader, std::uint32_t part) const;
 
+  /// Of a selection that chose this loader, which must be in use.
+  std::shared_ptr<const report> report_of(const variant_loader& loader) const;
+
   /// Selecting the same again makes no new record. The result lacks its `slot_key`.
   detail::code_ref record(selection_record selection, const variant_loader& loader, void* function);
   selection_record selection(std::uint32_t index) const;

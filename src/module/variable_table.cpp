@@ -94,7 +94,12 @@ void variable_table::add(const std::vector<const needed_part*>& parts) {
         throw second_copy_of(key.second);  // Its context just ended.
       if (borrows) {
         own.known_address = shared->address;
-        if (!shared->its_library) managed_context = shared->its_context->id;
+        // A handle can watch the life of one lender.
+        const std::uint64_t lender = shared->its_library ? 0 : shared->its_context->id;
+        if (lender != 0 && managed_context != 0 && lender != managed_context)
+          throw second_copy_of(key.second);
+        if (lender != 0) managed_context = lender;
+
       } else if (is_managed && shared == nullptr) {
         const auto& library = needed->loaded->its_library();
         added_managed[key] = {own.address(), record.size, needed->code_key(), library,

@@ -107,12 +107,14 @@ std::shared_ptr<module_state> state_in(const std::shared_ptr<const context>& whe
   return made;
 }
 
-/// Tells apart vetoes of one type by the code built ahead that they rule out.
-std::uint64_t effect_of_veto(const format::bundle_reader& bundle, const context& where,
+/// Tells apart vetoes of one type by the code built ahead that they rule out. It asks about the
+/// first GPU, so that all GPUs get one answer.
+std::uint64_t effect_of_veto(const format::bundle_reader& bundle, const system::driver& cuda,
                              const detail::settings& settings) {
   const std::vector<variant> variants = request(bundle, {}, settings).variants();
   std::uint64_t effect = 0;
-  for (const candidate& each : plan(variants, describe_machine(where.cuda.version(), where.gpu))) {
+  for (const candidate& each :
+       plan(variants, describe_machine(cuda.version(), describe_gpu(cuda, 0)))) {
     if (each.route != route::source && settings.veto(each)) effect ^= detail::mix(1, each.variant);
   }
   return effect;
@@ -148,7 +150,10 @@ held_module module_for(const bundle& code, const options& options) {
     held.owner = owner;
   } else if (settings.stateful) {
     key = bundle_id ^ settings.key();
-    if (settings.veto) key ^= effect_of_veto(*reader_of(code), *where, settings);
+    if (settings.veto) {
+      key ^= settings.stateful->veto_effects.get(
+          key, [&] { return effect_of_veto(*reader_of(code), where->cuda, settings); });
+    }
   }
   held.state = state_in(where, key, bundle_id, [&] {
     return std::make_shared<shared_module>(reader_of(code), std::make_shared<source_store>());

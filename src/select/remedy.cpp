@@ -59,7 +59,11 @@ std::string ruled_out_sentence(const report& log) {
   const std::string fits = cat("code for ", gpu_name(log.machine.gpu));
   for (const candidate& candidate : log.candidates) {
     if (candidate.outcome == outcome::failed_self_test) {
-      return cat("The ", fits, " failed the program's self-test; send the report to its vendor.");
+      return cat("The ", fits, " failed the program's self-test",
+                 find_with(log, reason::other_target_pinned) != nullptr
+                     ? ", and the rest is not for the target of what is already selected from this "
+                       "bundle; select it in a private instance."
+                     : "; send the report to its vendor.");
     }
   }
   if (find_with(log, reason::vetoed) != nullptr) {

@@ -22,6 +22,8 @@ struct stateful_callbacks {
 
   const std::uint64_t identity = unique_identity();
   memo<std::string, bool> self_tests;
+  /// By bundle and options. A veto that changes its mind must stay with its module.
+  memo<std::uint64_t, std::uint64_t> veto_effects;
 };
 
 /// What an `options` holds.

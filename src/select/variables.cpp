@@ -60,8 +60,9 @@ void load_variable(module_state& module, const variable_key& key, const code_ref
   const auto origin = [&] {
     return module.with_variables([&](const auto& table) { return table.origin_of(key); });
   };
-  const auto approve = [&] { return module.selection(asker.selection).log; };
   for (variant_loader* loader : module.loaders_in_use()) {
+    const auto approve = [&] { return module.report_of(*loader); };
+
     const auto defined = loader->definitions().find(key);
     if (defined == loader->definitions().end() || (origin() != nullptr && origin() != loader))
       continue;

@@ -80,6 +80,25 @@ TEST_CASE("before driver 525, a managed variable is shared for as long as its co
   must(kernel("read_managed").launch({1, 1}, nullptr, 0));
 }
 
+TEST_CASE("a veto that changes its answer keeps its variables, on every GPU") {
+  const simulated_machine machine("gpus=90,86");
+  bool is_strict = false;
+  const auto strict = [&](const cc::candidate& each) {
+    return each.verdict.runs != cc::answer::yes || (is_strict && each.route == cc::route::ptx);
+  };
+  const auto address = [](const cc::options& options, const char* kernel, const char* variable) {
+    return must(must(cc::select(shared_state, kernel, options)).global<int>(variable)).address();
+  };
+  const cc::options kept = cc::options().veto(strict);
+  const int* counter = address(kept, "count_up", "counter");
+  const int* managed = address(kept, "read_managed", "managed");
+  is_strict = true;
+  CHECK(address(kept, "read_counter", "counter") == counter);
+  is_strict = false;
+  must(cc::use_device(1));
+  CHECK(address(cc::options().veto(strict), "read_managed", "managed") == managed);
+}
+
 TEST_CASE("a green context has the kernels and variables of its primary one") {
   const simulated_machine machine;
   const auto in_primary = kernel("count_up");
