@@ -72,6 +72,10 @@ TEST_CASE("a PTX version has two small numbers") {
   }
 }
 
+TEST_CASE("an entry without a name is no kernel") {
+  CHECK(format::read_ptx_kernels(".entry {} .entry k() {}") == std::vector<std::string_view>{"k"});
+}
+
 TEST_CASE("PTX parameters keep their kind and alignment") {
   const std::string text =
       ".version 8.0 .target sm_90 .const .align 4 .v2 .f32 pairs[3]; .global .u8 $str[2] = {1};"

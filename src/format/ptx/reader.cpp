@@ -214,8 +214,8 @@ std::string read_ptx_parameters(std::string_view kernel) {
 std::vector<std::string_view> read_ptx_kernels(std::string_view text) {
   std::vector<std::string_view> kernels;
   for (const ptx_statement& each : read_ptx_statements(text)) {
-    if (each.kind == ptx_statement::kernel && each.defines && !is_toolkit_artefact(each.name))
-      kernels.push_back(each.name);
+    const bool is_kernel = each.kind == ptx_statement::kernel && each.defines && !each.name.empty();
+    if (is_kernel && !is_toolkit_artefact(each.name)) kernels.push_back(each.name);
   }
   return kernels;
 }
