@@ -7,6 +7,8 @@ option(CUDACOMPAT_BENCHMARKS "Build the benchmarks" OFF)
 option(CUDACOMPAT_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(CUDACOMPAT_WERROR "Treat warnings in this project as errors" OFF)
 
+set(CUDACOMPAT_RUNTIME_TOOLKITS "" CACHE STRING
+    "A toolkit's folder for each major of CUDA that the runtime serves; by default, that of nvcc")
 set(CUDACOMPAT_SANITIZE "" CACHE STRING "With clang: address,undefined or thread")
 set(CUDACOMPAT_COMPONENTS "" CACHE PATH "The old components that ./dev test --matrix fetches")
 
@@ -32,6 +34,7 @@ include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/warnings.cmake)
 include(cmake/cudacompat_add_bundle.cmake)
+include(cmake/cudacompat_use_runtime.cmake)
 
 add_subdirectory(src)
 

@@ -8,14 +8,18 @@ find_package(Python3 REQUIRED)
 set(CMAKE_CUDA_ARCHITECTURES ${CUDACOMPAT_BENCHMARK_SM})
 set(here ${CMAKE_CURRENT_BINARY_DIR})
 
+function(use_workload name workload)
+  target_compile_definitions(${name} PRIVATE
+    WORKLOAD_SOURCE="${here}/${workload}.cu" WORKLOAD_LIST="${here}/${workload}.inc")
+  add_dependencies(${name} ${workload}_source)
+endfunction()
+
 function(add_benchmark name source workload)
   add_executable(${name} ${source})
   cudacompat_warnings(${name})
   target_link_libraries(${name} PRIVATE CUDA::cuda_driver ${ARGN})
-  target_compile_definitions(${name} PRIVATE
-    WORKLOAD_SOURCE="${here}/${workload}.cu" WORKLOAD_LIST="${here}/${workload}.inc")
+  use_workload(${name} ${workload})
   set_target_properties(${name} PROPERTIES SKIP_BUILD_RPATH ON)  # It would name the driver's stub.
-  add_dependencies(${name} ${workload}_source)
 endfunction()
 
 foreach(workload IN LISTS CUDACOMPAT_WORKLOADS)
@@ -27,15 +31,26 @@ foreach(workload IN LISTS CUDACOMPAT_WORKLOADS)
   add_dependencies(${workload}_bundle ${workload}_source)
   cudacompat_add_bundle(${workload}_bundle NAME workload SOURCES ${here}/${workload}.cu EMBED_SOURCE)
   add_benchmark(${workload}_cudacompat start_cudacompat.cpp ${workload} ${workload}_bundle)
-  add_benchmark(${workload}_runtime start_runtime.cu ${workload})
   # CUDA_FORCE_PTX_JIT would not do: it also bypasses the driver's cache.
-  add_benchmark(${workload}_runtime_ptx start_runtime.cu ${workload})
-  set_target_properties(${workload}_runtime_ptx PROPERTIES
-    CUDA_ARCHITECTURES ${CUDACOMPAT_BENCHMARK_SM}-virtual)
+  foreach(kind "" _ptx)
+    set(objects ${workload}_objects${kind})
+    add_library(${objects} OBJECT start_runtime.cu)
+    use_workload(${objects} ${workload})
+    if(kind)
+      set_target_properties(${objects} PROPERTIES CUDA_ARCHITECTURES ${CUDACOMPAT_BENCHMARK_SM}-virtual)
+    endif()
+    add_benchmark(${workload}_runtime${kind} $<TARGET_OBJECTS:${objects}> ${workload} CUDA::cudart_static)
+    add_benchmark(${workload}_our_runtime${kind} $<TARGET_OBJECTS:${objects}> ${workload})
+    cudacompat_use_runtime(${workload}_our_runtime${kind})
+  endforeach()
 endforeach()
 
 add_benchmark(start_driver start_driver.cpp small CUDA::nvrtc)
 add_benchmark(hot_path hot_path.cu small small_bundle benchmark::benchmark)
+
+add_benchmark(runtime_calls runtime_calls.cu small benchmark::benchmark)
+add_benchmark(our_runtime_calls runtime_calls.cu small benchmark::benchmark)
+cudacompat_use_runtime(our_runtime_calls)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS projects.py)
 foreach(project IN LISTS CUDACOMPAT_PROJECTS)

@@ -4,6 +4,7 @@
 #include <cudacompat/cudacompat.hpp>
 
 #include "harness.hpp"
+#include "in_batches.hpp"
 #include "workload.hpp"
 #include WORKLOAD_SOURCE
 
@@ -56,25 +57,13 @@ void function_by_symbol(benchmark::State& state) {
   });
 }
 
-/// In batches that fit the queue, so that the call is timed and not the GPU.
-template <class Launch>
-void launches(benchmark::State& state, const Launch& launch) {
-  constexpr int batch = 100;
-  while (state.KeepRunningBatch(batch)) {
-    for (int i = 0; i < batch; ++i) launch();
-    state.PauseTiming();
-    harness::require(cuCtxSynchronize());
-    state.ResumeTiming();
-  }
-}
-
 void launch_cudacompat(benchmark::State& state) {
   const auto kernel = selected();
-  launches(state, [&] { kernel.launch({1, 32}, 0, 1.0F, nullptr, nullptr).value(); });
+  in_batches(state, [&] { kernel.launch({1, 32}, 0, 1.0F, nullptr, nullptr).value(); });
 }
 
 void launch_runtime(benchmark::State& state) {
-  launches(state, [] { k0<<<1, 32>>>(0, 1.0F, nullptr, nullptr); });
+  in_batches(state, [] { k0<<<1, 32>>>(0, 1.0F, nullptr, nullptr); });
   harness::require(cudaGetLastError());
 }
 
@@ -84,7 +73,7 @@ void launch_driver(benchmark::State& state) {
   float a = 1;
   float* none = nullptr;
   void* arguments[] = {&count, &a, &none, &none};
-  launches(state, [&] {
+  in_batches(state, [&] {
     harness::require(cuLaunchKernel(kernel, 1, 1, 1, 32, 1, 1, 0, nullptr, arguments, nullptr));
   });
 }

@@ -9,6 +9,7 @@ from pathlib import Path
 import commands
 import on_gpu
 import on_host
+import on_runtime
 import on_tools
 import table
 import workloads
@@ -22,6 +23,11 @@ def measure(arguments: argparse.Namespace, scratch: Path) -> Iterator[table.Row]
         for name in arguments.workloads:
             work = on_gpu.Workload(name, build, scratch)
             yield from on_gpu.start_up(work, arguments.runs, "start" not in arguments.groups)
+    if "calls" in arguments.groups:
+        yield from on_runtime.hot_calls(build)
+    if "runtime" in arguments.groups:
+        for name in arguments.workloads:
+            yield from on_runtime.start_up(name, build, scratch, arguments.runs)
     if "api" in arguments.groups:
         yield from on_gpu.features(build)
     if "host" in arguments.groups:
@@ -42,7 +48,7 @@ def describe_machine(has_gpu: bool) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a build folder with CUDACOMPAT_BENCHMARKS on")
-    groups = ["hot", "start", "api", "host", "tools"]
+    groups = ["hot", "start", "calls", "runtime", "api", "host", "tools"]
     parser.add_argument("--groups", nargs="+", choices=[*groups, "cubins"], default=groups)
     names = list(workloads.WORKLOADS)
     parser.add_argument("--workloads", nargs="+", choices=names, default=names)

@@ -1,4 +1,4 @@
-// start_runtime first|all: what users have today, nvcc's fatbin under the CUDA runtime.
+// start_runtime first|all|INDEX: nvcc's fatbin, under NVIDIA's runtime or ours.
 #include WORKLOAD_SOURCE
 
 #include "harness.hpp"
@@ -8,7 +8,7 @@ int main(int count, char** words) {
   std::vector<const void*> kernels = {
 #include WORKLOAD_LIST
   };
-  if (count > 1 && words[1] == std::string("first")) kernels.resize(1);
+  if (count > 1 && words[1] != std::string("all")) kernels = {kernels.at(std::atoi(words[1]))};
 
   harness bench;
   harness::require(cudaFree(nullptr));

@@ -4,10 +4,12 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/cudacompat)
 install(TARGETS cudacompat cudacompat_program EXPORT cudacompat)
 install(DIRECTORY include/cudacompat TYPE INCLUDE)
 install(EXPORT cudacompat NAMESPACE cudacompat:: FILE targets.cmake DESTINATION ${package_folder})
+configure_file(cmake/cudacompat-config.cmake.in cudacompat-config.cmake @ONLY)
 write_basic_package_version_file(cudacompat-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES
-  cmake/cudacompat-config.cmake cmake/public_dependencies.cmake cmake/cudacompat_add_bundle.cmake
-  ${PROJECT_BINARY_DIR}/cudacompat-config-version.cmake
+  ${PROJECT_BINARY_DIR}/cudacompat-config.cmake
+  cmake/public_dependencies.cmake cmake/cudacompat_add_bundle.cmake
+  cmake/cudacompat_use_runtime.cmake ${PROJECT_BINARY_DIR}/cudacompat-config-version.cmake
   DESTINATION ${package_folder})
 install(FILES LICENSE TYPE DOC)
 
@@ -19,6 +21,25 @@ if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")  # See public_dependencies.cmake.
 endif()
 configure_file(cmake/cudacompat.pc.in cudacompat.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/cudacompat.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+foreach(major IN LISTS cudacompat_runtime_majors)
+  install(TARGETS cudacompat_runtime${major} EXPORT cudacompat)
+  if(TARGET cudacompat_cudart${major})  # Off the loader's path, where it would serve every program.
+    install(TARGETS cudacompat_cudart${major} DESTINATION ${CMAKE_INSTALL_LIBDIR}/cudacompat)
+  endif()
+  set(at @)
+  file(CONFIGURE OUTPUT link${major}.rsp CONTENT
+    "--gc-sections -Xlinker --exclude-libs=libcudacompat_runtime${major}.a:libcudacompat.a:libzstd.a:liblz4.a\n")
+  install(FILES ${PROJECT_BINARY_DIR}/link${major}.rsp DESTINATION ${CMAKE_INSTALL_LIBDIR}/cudacompat)
+  set(names cudacompat-runtime${major})
+  if(cudacompat_runtime_majors MATCHES "^${major}")
+    list(APPEND names cudacompat-runtime)
+  endif()
+  foreach(name IN LISTS names)
+    configure_file(cmake/cudacompat-runtime.pc.in ${name}.pc @ONLY)
+    install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+  endforeach()
+endforeach()
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)

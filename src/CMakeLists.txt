@@ -7,7 +7,7 @@ endif()
 # What an app links.
 file(GLOB library_sources CONFIGURE_DEPENDS
      common/*.cpp format/*/*.cpp system/*.cpp system/${platform}/*.cpp device/*.cpp source/*.cpp
-     module/*.cpp report/*.cpp select/*.cpp preflight/*.cpp)
+     module/*.cpp report/*.cpp select/*.cpp fatbin/*.cpp preflight/*.cpp)
 list(FILTER library_sources EXCLUDE REGEX "/(subprocess|output_file).cpp$")
 add_library(cudacompat STATIC ${library_sources})
 add_library(cudacompat::cudacompat ALIAS cudacompat)
@@ -28,26 +28,37 @@ add_executable(cudacompat::program ALIAS cudacompat_program)
 file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS cli/*.cpp)
 target_sources(cudacompat_program PRIVATE ${program_sources}
   system/${platform}/subprocess.cpp system/${platform}/output_file.cpp)
+if(WIN32)
+  set_source_files_properties(cli/run.cpp PROPERTIES HEADER_FILE_ONLY ON)
+endif()
 target_link_libraries(cudacompat_program PRIVATE cudacompat cudacompat::zstd cudacompat::lz4)
 cudacompat_object_format(object_format)
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_DEFINITIONS
   "CUDACOMPAT_VERSION=\"${PROJECT_VERSION}\";CUDACOMPAT_OBJECT_FORMAT=\"${object_format}\"")
+# The shared runtimes lie at the same place from the program, whether it is installed or not.
+file(RELATIVE_PATH shared_runtimes ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/cudacompat)
+set_source_files_properties(cli/run.cpp PROPERTIES COMPILE_DEFINITIONS
+  "CUDACOMPAT_SHARED_RUNTIMES=\"${shared_runtimes}\"")
 set_target_properties(cudacompat_program PROPERTIES
   OUTPUT_NAME cudacompat EXPORT_NAME program RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-foreach(target cudacompat cudacompat_program)
+function(cudacompat_build_as_library target)
   cudacompat_use_internals(${target})
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
     CXX_STANDARD 17)
   # Errors travel as exceptions inside, whatever the app is built with.
   target_compile_options(${target} PRIVATE
-    "$<IF:$<CXX_COMPILER_ID:MSVC>,/EHsc;/utf-8,-fexceptions;-frtti;-ffunction-sections>"
+    "$<IF:$<CXX_COMPILER_ID:MSVC>,/EHsc;/utf-8;/Gy;/Gw,-fexceptions;-frtti;-ffunction-sections;-fdata-sections>"
     $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)  # Unique symbols would keep a plug-in loaded.
-endforeach()
+endfunction()
+cudacompat_build_as_library(cudacompat)
+cudacompat_build_as_library(cudacompat_program)
 
 # Nearly all of the library runs once, where page faults cost more than instructions.
 set(runs_once ${library_sources})
 list(FILTER runs_once EXCLUDE REGEX "/(checksum|launch|ptx/reader)\\.cpp$")
-set_source_files_properties(${runs_once} PROPERTIES COMPILE_OPTIONS
-  "$<$<AND:$<NOT:$<CXX_COMPILER_ID:MSVC>>,$<CONFIG:Release,RelWithDebInfo>>:-Os>")
+set(for_size "$<$<AND:$<NOT:$<CXX_COMPILER_ID:MSVC>>,$<CONFIG:Release,RelWithDebInfo>>:-Os>")
+set_source_files_properties(${runs_once} PROPERTIES COMPILE_OPTIONS ${for_size})
+
+add_subdirectory(runtime)

@@ -1,8 +1,8 @@
 find_path(DOCTEST_INCLUDE doctest/doctest.h REQUIRED)
 
 add_library(simulated_driver SHARED
-  simulated_driver/code.cpp simulated_driver/contexts.cpp simulated_driver/memory.cpp
-  simulated_driver/modules.cpp simulated_driver/state.cpp)
+  simulated_driver/code.cpp simulated_driver/contexts.cpp simulated_driver/linker.cpp
+  simulated_driver/memory.cpp simulated_driver/modules.cpp simulated_driver/state.cpp)
 set(simulated_folder ${CMAKE_CURRENT_BINARY_DIR}/simulated)
 set_target_properties(simulated_driver PROPERTIES
   OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${simulated_folder})
@@ -58,7 +58,7 @@ function(add_test_program name)
     set_tests_properties(${name}.${topic} PROPERTIES
       SKIP_RETURN_CODE 77 TIMEOUT 900 FIXTURES_REQUIRED wine
       FAIL_REGULAR_EXPRESSION "test cases: +0 ")
-    if(NOT name STREQUAL "gpu")
+    if(NOT name MATCHES "^gpu")
       set_tests_properties(${name}.${topic} PROPERTIES
         ENVIRONMENT_MODIFICATION LD_LIBRARY_PATH=set:${simulated_folder})
     endif()
@@ -73,6 +73,8 @@ if(WIN32)
 endif()
 add_test_program(unit SOURCES ${unit_sources} LIBRARIES test_main)
 add_test_program(select SOURCES ${select_sources} LIBRARIES test_main test_bundles simulated_driver)
+
+add_subdirectory(runtime)
 
 if(WIN32)
   add_subdirectory(windows)
@@ -92,6 +94,7 @@ elseif(NOT CUDACOMPAT_SANITIZE)
                    LIBRARIES test_main generator simulated_driver)
   add_subdirectory(gpu)
   add_subdirectory(packaging)
+  add_subdirectory(runtime/api)
 endif()
 add_subdirectory(process)
 if(CUDACOMPAT_COMPONENTS)

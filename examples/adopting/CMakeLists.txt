@@ -1,3 +1,2 @@
 add_executable(adopting main.cu)
-cudacompat_widen(adopting)
-cudacompat_add_bundle(adopting NAME moved SOURCES scale.cu)
+cudacompat_use_runtime(adopting MIN_DRIVER 470)  # The only line that is new.

@@ -1,29 +1,27 @@
-// An existing CUDA program, two steps into adopting cudacompat.
+// An ordinary CUDA program, which does not know that it runs on cudacompat.
+#include <thrust/device_vector.h>
+#include <thrust/reduce.h>
+#include <thrust/sequence.h>
+
 #include <cstdio>
-#include <cudacompat/cudacompat.hpp>
 
-#include "moved.hpp"
-
-__global__ void count(float* values) { values[threadIdx.x] = threadIdx.x; }
+__global__ void square(long long* values, int count) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < count) values[i] *= values[i];
+}
 
 int main() {
-  // Step 1: learn at the start, in words, whether the <<<>>> kernels will run.
-  if (const auto ready = cudacompat::preflight(); !ready) {
-    std::puts(ready.error().message().c_str());
+  // With no driver or no GPU, this says so and names a remedy.
+  if (const cudaError_t status = cudaSetDevice(0)) {
+    std::puts(cudaGetErrorString(status));
     return 1;
   }
-  float* values = nullptr;
-  cudaStream_t stream = nullptr;
-  cudaMalloc(&values, 32 * sizeof(float));
-  cudaStreamCreate(&stream);
-  count<<<1, 32, 0, stream>>>(values);
+  constexpr int count = 1000;
+  thrust::device_vector<long long> values(count);
+  thrust::sequence(values.begin(), values.end(), 1);
+  square<<<(count + 255) / 256, 256>>>(values.data().get(), count);
+  const long long sum = thrust::reduce(values.begin(), values.end());
 
-  // Step 2: move kernels into a bundle, one at a time. This was scale<<<1, 32, 0, stream>>>(...).
-  const auto scale = cudacompat::select<void(float*, float)>(moved, "scale").value();
-  scale.launch({1, 32, 0, stream}, values, 2.0F).value();
-
-  float last = 0;
-  cudaMemcpy(&last, values + 31, sizeof last, cudaMemcpyDeviceToHost);
-  std::printf("31 * 2 = %g\n", last);
-  return last == 62 ? 0 : 1;
+  std::printf("The first %d squares add up to %lld.\n", count, sum);
+  return sum == 1LL * count * (count + 1) * (2 * count + 1) / 6 ? 0 : 1;
 }

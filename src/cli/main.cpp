@@ -6,6 +6,7 @@
 #include "cli/doctor/doctor.hpp"
 #include "cli/inspect.hpp"
 #include "cli/pack/arguments.hpp"
+#include "cli/run.hpp"
 #include "cli/widen.hpp"
 #include "common/failure.hpp"
 #include "system/subprocess.hpp"
@@ -90,7 +91,11 @@ void add_audit(CLI::App& app, action& chosen) {
                "Its GPUs; by default, those that the code targets")
       ->needs(gate);
   command->add_option("--since", to->since, "List the machines lost since this older build");
-  command->add_flag("--skip-bundles", to->skips_bundles,
+  add_repeated(command, "--optional", to->settings.optional,
+               "With our runtime: a kernel or call that may fail; * stands for any text");
+  add_repeated(command, "--toolkit", to->settings.toolkits,
+               "With our runtime: a toolkit whose ptxas checks the PTX");
+  command->add_flag("--skip-bundles", to->settings.skips_bundles,
                     "Leave out bundles, whose promise pack has checked");
   driver->needs(gpu)->excludes(machine)->excludes(gate);
   gpu->needs(driver);
@@ -120,11 +125,28 @@ void add_cache(CLI::App& app, action& chosen) {
   command->add_option("action", to->action)->required()->check(CLI::IsMember({"info", "clear"}));
 }
 
+void add_run(CLI::App& app, action& chosen, const std::vector<std::string>& command) {
+  app.add_subcommand("run", "Run the program that follows -- with our runtime for libcudart.so")
+      ->callback([&] {
+        if (command.empty() || app.remaining_size(true) != 0)
+          fail(errc::invalid_argument,
+               "Name the program after --, as in: cudacompat run -- ./app.");
+#ifdef _WIN32
+        static_cast<void>(chosen);
+        fail(errc::invalid_argument,
+             "run needs Linux; on Windows, link with cudacompat_use_runtime.");
+#else
+        chosen = [&] { return run_with_runtime({command}); };
+#endif
+      })
+      ->allow_extras();
+}
+
 int run(std::vector<std::string> words) {
   const auto dashes = std::find(words.begin(), words.end(), "--");
-  std::vector<std::string> nvcc_options;
-  if (dashes != words.end() && words.front() == "pack") {
-    nvcc_options.assign(dashes + 1, words.end());
+  std::vector<std::string> after_dashes;
+  if (dashes != words.end() && (words.front() == "pack" || words.front() == "run")) {
+    after_dashes.assign(dashes + 1, words.end());
     words.erase(dashes, words.end());
   }
   CLI::App app("Builds, examines and repairs GPU code for old drivers and new GPUs.", "cudacompat");
@@ -133,10 +155,11 @@ int run(std::vector<std::string> words) {
   app.require_subcommand(1);
   app.allow_windows_style_options(false);  // A path may start with a slash.
   action chosen;
-  add_pack(app, chosen, nvcc_options);
+  add_pack(app, chosen, after_dashes);
   add_inspect(app, chosen);
   add_audit(app, chosen);
   add_widen(app, chosen);
+  add_run(app, chosen, after_dashes);
   add_doctor(app, chosen);
   add_cache(app, chosen);
   try {

@@ -11,6 +11,7 @@ struct refusal {
   std::string detail;
   int driver_status = 0;
   errc code = errc::no_compatible_code;  ///< What to report if nothing else works either.
+  std::string log = {};                  ///< Of the JIT or the linker. `detail` ends with it.
 };
 
 }  // namespace cudacompat::load

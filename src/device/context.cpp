@@ -9,6 +9,7 @@
 
 #include "common/failure.hpp"
 #include "common/immortal.hpp"
+#include "system/process.hpp"
 
 namespace cudacompat {
 namespace {
@@ -60,10 +61,6 @@ int id_from_marker(void* /*context*/, unsigned long long* id) {
   return status::invalid_context;
 }
 
-int release_primary(const driver& cuda, int device) {
-  return cuda.primary_release_v2 ? cuda.primary_release_v2(device) : cuda.primary_release(device);
-}
-
 /// Starts no context.
 bool is_primary(const driver& cuda, void* handle, int device) {
   unsigned flags = 0;
@@ -72,7 +69,7 @@ bool is_primary(const driver& cuda, void* handle, int device) {
   cuda.check(cuda.primary_state(device, &flags, &is_active), "examine the context");
   if (is_active == 0) return false;
   cuda.check(cuda.primary_retain(&primary, device), "examine the context");
-  release_primary(cuda, device);
+  cuda.release_primary(device);
   return primary == handle;
 }
 
@@ -82,7 +79,7 @@ bool revive_primary(const driver& cuda, void* handle) {
   void* primary = nullptr;
   if (cuda.context_device(&device) != status::success) return false;
   cuda.check(cuda.primary_retain(&primary, device), "create a context");
-  if (primary != handle) release_primary(cuda, device);
+  if (primary != handle) cuda.release_primary(device);
   return primary == handle;
 }
 
@@ -113,7 +110,7 @@ void* primary_beneath(const driver& cuda, void* handle) {
   if (is_primary(cuda, handle, device) || !is_green(cuda)) return nullptr;
   void* primary = nullptr;
   cuda.check(cuda.primary_retain(&primary, device), "identify the context");
-  release_primary(cuda, device);
+  cuda.release_primary(device);
   known[handle] = {id, primary};
   return primary;
 }
@@ -142,6 +139,7 @@ std::shared_ptr<const context> meet(const driver& cuda, void* handle) {
   const auto is_dead = [](const auto& each) { return each->is_gone(); };
   known.all.erase(std::remove_if(known.all.begin(), known.all.end(), is_dead), known.all.end());
   known.all.push_back(made);
+  system::on_unload(context::forget_all);
   detail::query_context_id = cuda.context_id ? cuda.context_id.get() : id_from_marker;
   return made;
 }
@@ -241,6 +239,7 @@ void context::require_managed(std::uint64_t id) {
 }
 
 void context::forget_all() noexcept {
+  if (driver::is_forked()) return;
   detail::query_context_id = no_driver_yet;
   decltype(known_contexts::all)().swap(immortal<known_contexts>().all);
   immortal<known_contexts>().greens.clear();

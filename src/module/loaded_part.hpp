@@ -4,17 +4,9 @@
 #include <string>
 
 #include "device/context.hpp"
-#include "format/bundle/layout.hpp"
+#include "module/part_code.hpp"
 
 namespace cudacompat::load {
-
-/// A part as the driver is given it.
-struct part_code {
-  std::string bytes;  ///< A cubin, PTX or a fatbin.
-  bool needs_jit = false;
-  bool has_much_to_compile = false;  ///< Enough kernels and code to keep several cores busy.
-  format::part_record record = {};
-};
 
 /// Code that the driver holds apart from any context, unloaded with this object. Its `__managed__`
 /// variables exist once for all contexts, and outlive them.
@@ -27,6 +19,9 @@ class library {
   ~library();
 
   static bool is_offered_by(const system::driver& cuda);
+  /// Whether loading one leaves other contexts alone, so that PTX can be loaded through them. Only
+  /// then does the driver compile several parts at once.
+  static bool is_lazy_in(const system::driver& cuda);
 
   void* handle() const { return handle_; }
 
@@ -49,6 +44,8 @@ class loaded_part {
   /// With lazy loading it is only here that the kernel reaches the GPU, or is refused.
   void* function(const char* symbol) const;
   system::device_address address_of(const char* symbol) const;
+  /// 0 if it has no such variable.
+  system::device_address find_address(const char* symbol) const;
 
   /// Null if the code belongs to its context.
   const std::shared_ptr<const library>& its_library() const { return library_; }
@@ -57,6 +54,7 @@ class loaded_part {
   std::shared_ptr<const context> context_;
   std::shared_ptr<const library> library_;
   void* module_ = nullptr;
+  format::blamed_code left_out_;
 };
 
 }  // namespace cudacompat::load

@@ -3,9 +3,7 @@
 #include <algorithm>
 
 #include "format/image/cubin.hpp"
-#include "format/image/fatbin.hpp"
 #include "format/names/names.hpp"
-#include "format/ptx/edit.hpp"
 #include "format/ptx/imports.hpp"
 
 namespace cudacompat::load {
@@ -53,15 +51,21 @@ std::shared_ptr<const loaded_part> variant_loader::load(const needed_part& neede
   if (own.refused) throw refusal(*own.refused);
   std::shared_ptr<const loaded_part> loaded = own.loaded.lock();
   if (loaded) return loaded;
-  try {
-    if (!code) code = unpack(needed);
-    const system::driver& cuda = context_->cuda;
-    const bool is_shared = defines_managed(needed) && library::is_offered_by(cuda);
-    loaded = std::make_shared<const loaded_part>(
-        context_, *code, is_shared ? managed_.library_of(cuda, needed.code_key(), *code) : nullptr);
-  } catch (const refusal& refused) {
-    own.refused = refused;
-    throw;
+  if (!code) code = unpack(needed);
+  const system::driver& cuda = context_->cuda;
+  const bool is_shared = defines_managed(needed) && library::is_offered_by(cuda);
+  while (!loaded) {
+    try {
+      loaded = std::make_shared<const loaded_part>(
+          context_, *code,
+          is_shared ? managed_.library_of(cuda, needed.code_key(), *code) : nullptr);
+    } catch (const refusal& refused) {
+      // A kernel that needs a newer driver must not take the others of its part with it.
+      const bool is_lowered = location.restamp_to.known();
+      if (is_lowered && format::remove_blamed(code->bytes, refused.log, code->left_out)) continue;
+      own.refused = refused;
+      throw;
+    }
   }
   own.loaded = loaded;
   return loaded;
@@ -75,10 +79,7 @@ part_code variant_loader::unpack(const needed_part& needed) const {
       format::check_cubin_extents(code.bytes);
       return code;
     }
-    if (location.restamp_to.known()) {
-      code.bytes = format::restamp(code.bytes, location.restamp_to);
-      code.record.flags = 0;
-    }
+    if (location.restamp_to.known()) code.lower_to(location.restamp_to);
     if (!needed.borrowed.empty()) {
       std::optional<std::string> ptx =
           format::borrow_variables(code.bytes, borrowed_symbols(needed));
@@ -86,10 +87,7 @@ part_code variant_loader::unpack(const needed_part& needed) const {
       code.bytes = std::move(*ptx);
     }
     code.has_much_to_compile = has_much_to_compile(code.bytes);
-    const std::string_view options =
-        reader().text(reader().details_of_part(needed.part).ptxas_options);
-    if (!options.empty())
-      code.bytes = format::wrap_in_fatbin(code.bytes, format::describe_ptx(code.bytes), options);
+    code.ptxas_options = reader().text(reader().details_of_part(needed.part).ptxas_options);
     return code;
   } catch (const failure& cause) {
     // The bundle's own file may be readable again later; a cache entry is simply given up.

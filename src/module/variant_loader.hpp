@@ -44,8 +44,8 @@ class variant_loader {
       : location(std::move(from)), context_(std::move(where)), managed_(managed) {}
 
   /// Threads that want one part share one load, and threads that want others do not wait for it.
-  /// The part is unloaded when nobody holds it. A refusal is remembered; no other failure is.
-  /// `code` is what `unpack` gave, if that was called ahead.
+  /// The part is unloaded when nobody holds it. The driver's refusal is remembered, and nothing
+  /// else. `code` is what `unpack` gave, if that was called ahead.
   std::shared_ptr<const loaded_part> load(const needed_part& needed,
                                           std::optional<part_code> code = {});
   /// Throws a `refusal` if the part is damaged, or cannot borrow.

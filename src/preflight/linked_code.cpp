@@ -63,6 +63,24 @@ bool has_sibling(const linked_fatbin& fatbin, const std::vector<fatbin_finding>&
   });
 }
 
+/// Beside linked code, relocatable code is only what the device linker was given.
+bool is_link_input(const format::file_contents& file, const format::code_group& group) {
+  return group.is_relocatable && group.member.empty() &&
+         std::any_of(file.groups.begin(), file.groups.end(),
+                     [](const format::code_group& each) { return !each.is_relocatable; });
+}
+
+/// Whether all its kernels come from these inputs, as do those of a device link's result.
+bool is_made_of(const linked_fatbin& fatbin, const std::vector<linked_fatbin>& inputs) {
+  if (inputs.empty() || fatbin.kernels().empty()) return false;
+  return std::all_of(
+      fatbin.kernels().begin(), fatbin.kernels().end(), [&](const std::string& kernel) {
+        return std::any_of(inputs.begin(), inputs.end(), [&](const linked_fatbin& input) {
+          return input.kernels().count(kernel) != 0;
+        });
+      });
+}
+
 }  // namespace
 
 linked_fatbin::linked_fatbin(const format::code_group& group) : group(&group) {}
@@ -84,6 +102,15 @@ const std::vector<image>& linked_fatbin::images() const {
     if (entry.code.kind == code_kind::cubin) found.back().toolkit = toolkit;
   }
   return images_.emplace(std::move(found));
+}
+
+fatbin_plan linked_fatbin::plan_on(const machine& host, const fatbin_policy& policy) const {
+  const std::vector<format::fatbin_entry>& entries = group->images.entries;
+  return {entries, host, policy, [&](std::size_t entry) {
+            const auto [place, is_new] = cubins_.try_emplace(entry);
+            if (is_new) place->second = format::describe_cubin(entries[entry].unpack());
+            return place->second;
+          }};
 }
 
 const std::set<std::string>& linked_fatbin::kernels() const {
@@ -143,16 +170,47 @@ std::vector<fatbin_finding> judge_fatbins(const std::vector<linked_fatbin>& fatb
   return findings;
 }
 
-std::vector<linked_fatbin> loadable_fatbins(const format::file_contents& file) {
-  // Beside linked code, relocatable code is only what the device linker was given.
-  const bool is_linked =
-      std::any_of(file.groups.begin(), file.groups.end(),
-                  [](const format::code_group& group) { return !group.is_relocatable; });
+bool is_device_runtime(const linked_fatbin& fatbin) {
+  return !fatbin.kernels().empty() &&
+         contains(*fatbin.kernels().begin(), "_cuda_device_runtime_cu_");
+}
+
+std::vector<planned_fatbin> plan_fatbins(const std::vector<linked_fatbin>& linked,
+                                         const std::vector<linked_fatbin>& relocatable,
+                                         const machine& host, const fatbin_policy& policy) {
+  std::vector<planned_fatbin> planned;
+  // A link of PTX alone leaves a fatbin without images.
+  bool must_link = std::none_of(linked.begin(), linked.end(), [&](const linked_fatbin& each) {
+    return is_made_of(each, relocatable);
+  });
+  for (const linked_fatbin& fatbin : linked) {
+    fatbin_plan plan = fatbin.plan_on(host, policy);
+    const bool is_sure = plan.best() != nullptr && plan.best()->verdict.runs == answer::yes;
+    if (!is_sure && is_made_of(fatbin, relocatable)) {
+      must_link = true;
+    } else if (is_sure || !fatbin.kernels().empty()) {
+      planned.push_back({&fatbin, std::move(plan)});
+    }
+  }
+  for (const linked_fatbin& fatbin : relocatable) {
+    if (must_link && !is_device_runtime(fatbin))
+      planned.push_back({&fatbin, fatbin.plan_on(host, policy)});
+  }
+  return planned;
+}
+
+std::vector<linked_fatbin> relocatable_fatbins(const format::file_contents& file) {
   std::vector<linked_fatbin> fatbins;
   for (const format::code_group& group : file.groups) {
-    if (!group.images.entries.empty() &&
-        !(is_linked && group.is_relocatable && group.member.empty()))
-      fatbins.emplace_back(group);
+    if (!group.images.entries.empty() && is_link_input(file, group)) fatbins.emplace_back(group);
+  }
+  return fatbins;
+}
+
+std::vector<linked_fatbin> loadable_fatbins(const format::file_contents& file) {
+  std::vector<linked_fatbin> fatbins;
+  for (const format::code_group& group : file.groups) {
+    if (!group.images.entries.empty() && !is_link_input(file, group)) fatbins.emplace_back(group);
   }
   return fatbins;
 }

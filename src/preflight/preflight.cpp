@@ -4,8 +4,10 @@
 
 #include "common/stopwatch.hpp"
 #include "format/host/linked_runtime.hpp"
+#include "format/host/runtime_marks.hpp"
 #include "preflight/linked_code.hpp"
 #include "report/diagnosis.hpp"
+#include "select/environment.hpp"
 #include "select/log.hpp"
 #include "select/probe.hpp"
 #include "system/file.hpp"
@@ -27,11 +29,19 @@ bool is_not_the_apps(const std::string& name) {
                      [&](std::string_view each) { return starts_with(name, each); });
 }
 
+bool is_own_runtime(const fs::path& library) {
+  std::string ignored;
+  if (!format::is_runtime_library(library.filename().u8string())) return false;
+  const system::shared_library loaded = system::shared_library::open(library, ignored);
+  return loaded && loaded.symbol("cudacompatWholeRuntime") != nullptr;
+}
+
 /// The GPU code of the program and of its libraries, as their files have it.
 class linked_program {
  public:
   explicit linked_program(rules::fatbin_mode mode) : mode_(mode) {
     const std::vector<fs::path> paths = system::loaded_libraries();
+    const bool shares_own_runtime = std::any_of(paths.begin(), paths.end(), is_own_runtime);
     for (const fs::path& path : paths) {
       const bool is_program = &path == &paths.front();
       if (!is_program && is_not_the_apps(path.filename().u8string())) continue;
@@ -44,7 +54,14 @@ class linked_program {
       });
 
       file.fatbins = load::loadable_fatbins(file.contents);
-      if (file.fatbins.empty() && !is_program) files_.pop_back();
+      file.has_own_runtime =
+          !file.contents.groups.empty() && format::own_runtime(file.contents).is_present();
+      if (!file.contents.groups.empty() && shares_own_runtime) {
+        file.has_own_runtime |=
+            std::any_of(file.contents.libraries.begin(), file.contents.libraries.end(),
+                        format::is_runtime_library);
+      }
+      if (file.contents.groups.empty() && !is_program) files_.pop_back();
     }
   }
 
@@ -55,12 +72,14 @@ class linked_program {
     std::string name;
     format::file_contents contents;
     std::vector<load::linked_fatbin> fatbins;
+    bool has_own_runtime = false;
   };
 
   /// The worst finding, and where it is; no file if the program has no kernel.
   std::pair<const linked_file*, load::fatbin_finding> worst(const machine& host) const {
     std::pair<const linked_file*, load::fatbin_finding> found{};
     for (const linked_file& file : files_) {
+      if (file.has_own_runtime) continue;
       const std::vector<load::fatbin_finding> findings =
           load::judge_fatbins(file.fatbins, host, mode_);
       if (!findings.empty() && (found.first == nullptr || findings.front().choice.verdict.runs >
@@ -71,6 +90,33 @@ class linked_program {
     return found;
   }
 
+  /// Fails as a launch would if our runtime has nothing to try for some kernel. Otherwise `log`
+  /// gets the plan that is least sure.
+  void check_own_runtime(report& log) const {
+    for (const linked_file& file : files_) {
+      if (!file.has_own_runtime) continue;
+      const std::vector<load::linked_fatbin> inputs = load::relocatable_fatbins(file.contents);
+      for (const auto& [fatbin, plan] : load::plan_fatbins(
+               file.fatbins, inputs, log.machine, load::fatbin_policy::from_environment())) {
+        if (plan.best() != nullptr && !log.candidates.empty() &&
+            plan.best()->verdict.runs <= log.candidates.front().verdict.runs)
+          continue;
+        log.bundle = file.name;
+        log.candidates = plan.candidates;
+        if (plan.best() != nullptr) {
+          log.candidates.front().outcome = outcome::chosen;
+          continue;
+        }
+        load::explanation found = plan.why_nothing_runs();
+        if (!fatbin->kernels().empty()) {
+          log.kernel = *fatbin->kernels().begin();
+          found.cause += cat(", so kernel ", in_quotes(log.kernel), " would fail");
+        }
+        throw failure{error(errc::no_compatible_code, found.sentence(), 0, log)};
+      }
+    }
+  }
+
   /// The oldest driver on which every linked runtime starts; not known if any driver that we know
   /// does.
   cuda_version runtime_floor(cuda_version driver) const {
@@ -78,8 +124,9 @@ class linked_program {
     // Finding a static runtime means searching the program's data, which a current driver is
     // spared.
     if (driver.major >= newest_release.cuda.major) return floor;
-    for (const linked_file& file : files_)
-      floor = std::max(floor, format::linked_runtime(file.contents));
+    for (const linked_file& file : files_) {
+      if (!file.has_own_runtime) floor = std::max(floor, format::linked_runtime(file.contents));
+    }
     return rules::first_driver_for(floor);
   }
 
@@ -92,17 +139,18 @@ report check(const options& options) {
   report log;
   log.machine = load::probe_gpus(options);
   const stopwatch checking;
-  const bool forces_jit = system::environment("CUDA_FORCE_PTX_JIT") == "1";
-  const linked_program program(forces_jit ? rules::fatbin_mode::ptx_only
-                                          : rules::fatbin_mode::usual);
+  const rules::fatbin_mode mode = load::driver_fatbin_mode();
+  const bool forces_jit = mode == rules::fatbin_mode::ptx_only;
+  const linked_program program(mode);
   const cuda_version runtime = program.runtime_floor(log.machine.driver);
   const auto [file, finding] = program.worst(log.machine);
   if (file != nullptr) {
     log.bundle = file->name;
     log.candidates = finding.candidates(log.machine);
   }
-  log.milliseconds = checking.milliseconds();
   const bool code_fails = file != nullptr && finding.choice.verdict.runs == answer::no;
+  if (!code_fails) program.check_own_runtime(log);
+  log.milliseconds = checking.milliseconds();
   if (!code_fails && log.machine.driver >= runtime) return log;
 
   load::explanation found = load::no_code_runs(log.machine, [&](const machine& host) {

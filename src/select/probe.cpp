@@ -3,6 +3,7 @@
 #include <cudacompat/probe.hpp>
 
 #include "device/context.hpp"
+#include "select/environment.hpp"
 #include "select/registry.hpp"
 #include "select/remedy.hpp"
 #include "system/driver_errors.hpp"

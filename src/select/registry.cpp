@@ -5,6 +5,7 @@
 
 #include "common/immortal.hpp"
 #include "device/capture.hpp"
+#include "select/environment.hpp"
 #include "select/request.hpp"
 #include "select/slots.hpp"
 #include "system/process.hpp"
@@ -90,7 +91,7 @@ template <class MakeShared>
 std::shared_ptr<module_state> state_in(const std::shared_ptr<const context>& where,
                                        std::uint64_t key, std::uint64_t bundle_id,
                                        const MakeShared& make_shared) {
-  system::on_unload(forget_everything);
+  system::on_unload(forget_modules);
   auto& all = immortal<registry>();
   std::unique_lock lock(all.mutex);
   auto module = all.by_key.find(key);
@@ -188,13 +189,11 @@ held_module current_module(const detail::handle& loaded) {
   return {std::move(found), loaded.owner, loaded.code.slot_key};
 }
 
-void forget_everything() noexcept {
+void forget_modules() noexcept {
   if (system::driver::is_forked()) return;
   release_all_graphs();
   retire_if([](std::uint64_t, const registered_module&) { return true; });
   free_slots();
-  context::forget_all();
-  system::driver::forget();
 }
 
 }  // namespace cudacompat::load

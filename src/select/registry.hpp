@@ -29,7 +29,7 @@ std::shared_ptr<module_state> find_module(const detail::code_ref& code);
 /// Fails unless the context of the code is, or can be made, current.
 held_module current_module(const detail::handle& loaded);
 
-/// Gives back all that the library holds, as before it is unloaded. Nothing may be using it.
-void forget_everything() noexcept;
+/// Gives back all that was selected, as before the library is unloaded. Nothing may be using it.
+void forget_modules() noexcept;
 
 }  // namespace cudacompat::load

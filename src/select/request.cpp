@@ -7,6 +7,7 @@
 #include "format/bundle/lookup.hpp"
 #include "format/bundle/source_package.hpp"
 #include "format/names/names.hpp"
+#include "select/environment.hpp"
 #include "source/compiler.hpp"
 #include "source/compiler_options.hpp"
 #include "system/process.hpp"
@@ -93,16 +94,7 @@ preferences request::preferences() const {
   preferences.split_source =
       !late_kernel().empty() || bundle.kernel_count() == 0 || bundle.kernel_count() > few_kernels;
 
-  const std::string forced = system::environment("CUDACOMPAT_FORCE");
-  if (forced.empty()) return preferences;
-  if (forced != "cubin" && forced != "ptx" && forced != "source" && forced != "none") {
-    fail(errc::invalid_argument, "CUDACOMPAT_FORCE is ", in_quotes(forced),
-         "; set it to cubin, ptx, source or none, or unset it.");
-  }
-  preferences.allow_cubin &= forced == "cubin";
-  preferences.allow_ptx &= forced == "ptx";
-  preferences.allow_source &= forced == "source";
-  return preferences;
+  return as_forced(preferences);
 }
 
 std::vector<std::uint32_t> request::source_parts(std::uint32_t variant) const {
@@ -184,12 +176,6 @@ std::optional<format::entry_record> request::entry_in(const variant_loader& load
   if (!index) return std::nullopt;
   const format::entry_record entry = loader.reader().entry(loader.location.variant, *index);
   return entry.part != format::absent ? std::optional(entry) : std::nullopt;
-}
-
-machine describe_machine(cuda_version driver, gpu_info gpu) {
-  std::string disabled = system::environment("CUDA_DISABLE_PTX_JIT");
-  if (disabled.empty()) disabled = system::environment("CUDA_DISABLE_JIT");
-  return {driver, std::move(gpu), {}, disabled != "1"};
 }
 
 }  // namespace cudacompat::load

@@ -57,7 +57,4 @@ class request {
   bool has_source_ = false;
 };
 
-/// This machine as far as the driver and the environment tell, without NVRTC.
-machine describe_machine(cuda_version driver, gpu_info gpu);
-
 }  // namespace cudacompat::load

@@ -7,6 +7,7 @@
 #include "format/image/parameters.hpp"
 #include "module/join.hpp"
 #include "select/candidate_queue.hpp"
+#include "select/environment.hpp"
 #include "select/log.hpp"
 #include "select/remedy.hpp"
 #include "select/slots.hpp"

@@ -66,12 +66,22 @@ bool disk_cache::prepare_folder() const {
   return system::is_private_folder(folder_);
 }
 
+std::shared_ptr<const system::file> disk_cache::open(const std::string& key) const {
+  std::shared_ptr<const system::file> file;
+  if (folder_.empty() || !system::is_private_folder(folder_) || !system::is_present(path_of(key)))
+    return file;
+  ignoring_failure([&] {
+    auto opened = std::make_shared<const system::file>(path_of(key), system::file::mode::read);
+    if (opened->is_private()) file = std::move(opened);
+  });
+  return file;
+}
+
 format::shared_reader disk_cache::find(const std::string& key) const {
   format::shared_reader found;
-  if (folder_.empty() || !system::is_private_folder(folder_)) return found;
+  const std::shared_ptr<const system::file> file = open(key);
+  if (!file) return found;
   ignoring_failure([&] {
-    const auto file = std::make_shared<const system::file>(path_of(key), system::file::mode::read);
-    if (!file->is_private()) return;
     format::shared_reader entry = format::reader_owning(file);
     if (entry->label() != key || entry->variant_count() != 1) return;
     if (entry->describe(0).kind == code_kind::source) return;

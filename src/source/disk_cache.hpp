@@ -10,7 +10,8 @@
 
 namespace cudacompat::load {
 
-/// What NVRTC has made, kept between runs. An entry is a bundle whose label is its key.
+/// What NVRTC and the splitter have made, kept between runs. An entry is a bundle whose label is
+/// its key.
 ///
 /// Nothing here fails: a cache that cannot be read, written or trusted is one that always misses.
 class disk_cache {
@@ -24,6 +25,9 @@ class disk_cache {
 
   /// Null on a miss. Only its index has been checked.
   format::shared_reader find(const std::string& key) const;
+
+  /// Null on a miss. Nothing in it has been checked.
+  std::shared_ptr<const system::file> open(const std::string& key) const;
 
   /// Evicts the least recently used entries to stay within the capacity.
   void store(const std::string& key, std::string_view bundle) const;

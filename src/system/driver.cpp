@@ -49,6 +49,7 @@ const driver& driver::opened() {
   const driver* current = open_driver.load();
   if (current != nullptr) return *current;
   std::unique_ptr<const driver> made(new driver);
+  on_unload(forget);
   return open_driver.compare_exchange_strong(current, made.get()) ? *made.release() : *current;
 }
 
@@ -70,6 +71,7 @@ const driver* driver::if_ready() noexcept { return ready_driver.load(std::memory
 bool driver::is_forked() noexcept { return forked.load(); }
 
 void driver::forget() noexcept {
+  if (is_forked()) return;
   ready_driver = nullptr;
   delete open_driver.exchange(nullptr);
 }

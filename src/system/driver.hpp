@@ -120,6 +120,10 @@ class driver {
   /// The error for a call that was meant `to` do something, as in "load the code".
   cudacompat::error error_for(int result, std::string_view to) const;
 
+  int release_primary(int device) const {
+    return primary_release_v2 ? primary_release_v2(device) : primary_release(device);
+  }
+
   void check(int result, const char* to) const {
     if (result != status::success) fail(result, to);
   }
@@ -158,6 +162,13 @@ class driver {
       this, "cuLibraryLoadData"};
   call<void**, void*> library_module{this, "cuLibraryGetModule"};
   call<void*> library_unload{this, "cuLibraryUnload"};
+
+  call<void**, void*, const char*> library_kernel{this, "cuLibraryGetKernel"};
+  call<unsigned, int*, void**, void**> link_create{this, "cuLinkCreate_v2"};
+  call<void*, int, const void*, std::size_t, const char*, unsigned, int*, void**> link_add{
+      this, "cuLinkAddData_v2"};
+  call<void*, void**, std::size_t*> link_complete{this, "cuLinkComplete"};
+  call<void*> link_destroy{this, "cuLinkDestroy"};
 
   call<int*, int, void*> function_attribute{this, "cuFuncGetAttribute"};
   call<void*, int, int> set_function_attribute{this, "cuFuncSetAttribute"};

@@ -31,7 +31,8 @@ void at_main_thread_exit(void (*handler)());
 void on_fork(void (*handler)());
 
 /// `handler` runs when the shared library that holds this code is unloaded, after its static
-/// destructors. It does not run at exit, when other threads may still be at work.
+/// destructors and after the handlers that came later. It does not run at exit, when other threads
+/// may still be at work.
 void on_unload(void (*handler)());
 
 /// Keeps the shared library that holds this code from ever being unloaded.

@@ -17,6 +17,12 @@ finished_process run(const std::filesystem::path& program,
                      const std::vector<std::string>& arguments,
                      const std::filesystem::path& folder = {});
 
+/// Not on Windows, as the next. Replaces this process with the command, which is looked for on
+/// PATH. Fails if it cannot start.
+[[noreturn]] void become(const std::vector<std::string>& command);
+
+void set_environment(const char* name, const std::string& value);
+
 /// So that no child process sees it.
 void remove_from_environment(const char* name);
 

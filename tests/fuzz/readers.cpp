@@ -10,11 +10,13 @@
 #include "format/bundle/storage.hpp"
 #include "format/bundle/writer.hpp"
 #include "format/host/linked_runtime.hpp"
+#include "format/host/runtime_marks.hpp"
 #include "format/image/cubin.hpp"
 #include "format/image/parameters.hpp"
 #include "format/names/declarations.hpp"
 #include "format/names/names.hpp"
 #include "format/names/normal_form.hpp"
+#include "format/ptx/blame.hpp"
 #include "format/ptx/edit.hpp"
 #include "format/ptx/imports.hpp"
 #include "format/ptx/reader.hpp"
@@ -62,6 +64,11 @@ void read_ptx(std::string_view bytes) {
     if (each.is_data() && variables.size() < 2) variables.push_back(each.name);
   }
   format::borrow_variables(text, variables);
+  std::string pruned = text;
+  format::blamed_code removed;
+  format::remove_blamed(
+      pruned, cc::cat("input, line ", text.size() % 40, "; error : x\n", text.substr(0, 200)),
+      removed);
 }
 
 /// No kernel is lost or doubled.
@@ -122,6 +129,9 @@ void read_host_file(std::string_view bytes) {
   format::bundles_in(file);
   format::linked_runtime(file);
   cc::load::judge_fatbins(cc::load::loadable_fatbins(file), host);
+  if (format::own_runtime(file).is_whole) return;
+  cc::load::plan_fatbins(cc::load::loadable_fatbins(file), cc::load::relocatable_fatbins(file),
+                         host);
 }
 
 }  // namespace

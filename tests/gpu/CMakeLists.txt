@@ -20,3 +20,11 @@ set_tests_properties(gpu.as_driver_470 PROPERTIES
   SKIP_RETURN_CODE 77 ENVIRONMENT CUDACOMPAT_MAX_DRIVER=470)
 # They watch the GPU's free memory, which every other process on it changes.
 set_tests_properties(gpu.contexts gpu.as_driver_470 PROPERTIES RUN_SERIAL ON)
+
+foreach(name gpu_whole gpu_linked)
+  add_test_program(${name} SOURCES main.cpp own_runtime/own_runtime_test.cu LIBRARIES test_support test_bundles)
+  cudacompat_use_runtime(${name}_tests)
+  add_test(NAME ${name}.as_driver_470 COMMAND ${name}_tests)
+  set_tests_properties(${name}.as_driver_470 PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT CUDACOMPAT_MAX_DRIVER=470)
+endforeach()
+set_target_properties(gpu_linked_tests PROPERTIES CUDA_SEPARABLE_COMPILATION ON)

@@ -6,4 +6,5 @@ cudacompat_warnings(old_jit)
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 add_test_program(matrix SOURCES ${sources} LIBRARIES test_main test_bundles simulated_driver)
 target_compile_definitions(matrix_tests PRIVATE TEST_COMPONENTS_DIR="${CUDACOMPAT_COMPONENTS}"
-  TEST_OLD_JIT="$<TARGET_FILE:old_jit>" TEST_APP="$<TARGET_FILE:app>")
+  TEST_OLD_JIT="$<TARGET_FILE:old_jit>" TEST_APP="$<TARGET_FILE:app>"
+  TEST_SHARED_RUNTIMES="$<TARGET_FILE_DIR:cudacompat_cudart13>")

@@ -1,10 +1,32 @@
+#include <algorithm>
 #include <set>
 #include "common/spelling.hpp"
+#include "format/host/host_file.hpp"
 #include "format/image/elf.hpp"
 #include "matrix/components.hpp"
 #include "system/driver_symbols.hpp"
 
 namespace test {
+namespace {
+
+/// The loader's and the runtime's, from the strings by which our shared runtimes look them up.
+std::set<std::string> entry_points_in_use() {
+  std::set<std::string> names;
+  for (const fs::path& runtime : cc::system::list_folder(TEST_SHARED_RUNTIMES)) {
+    const std::string bytes = cc::system::read_file(runtime);
+    for (const std::string_view data : cc::format::read_contents(bytes).read_only_data) {
+      for (const std::string_view text : cc::split(data, {":\0", 2})) {
+        const bool is_name = std::all_of(text.begin(), text.end(), cc::is_word);
+        if (is_name && text.size() > 5 && cc::starts_with(text, "cu") && text[2] <= 'Z')
+          names.emplace(text);
+      }
+    }
+  }
+  CHECK(names.size() > 300);
+  return names;
+}
+
+}  // namespace
 
 TEST_CASE("the loader works with the real old drivers as far as they go, and knows their symbols") {
   for (const old_driver& driver : old_drivers) {
@@ -24,10 +46,8 @@ TEST_CASE("the loader works with the real old drivers as far as they go, and kno
                       std::string(name));
       }
     }
-    // Each entry point that the loader asks for, in the driver that it would ask.
-    const std::string header = cc::system::read_file(source_path("../src/system/driver.hpp"));
-    for (std::size_t at = 0; (at = header.find("\"cu", at + 1)) != std::string::npos;) {
-      const std::string name = header.substr(at + 1, header.find('"', at + 1) - at - 1);
+    // Each entry point that we ask for, in the driver that it would ask.
+    for (const std::string& name : entry_points_in_use()) {
       const bool is_due = cc::system::first_driver_with(name) <= driver.cuda;
       CHECK_MESSAGE((exported.count(name) != 0) == is_due, name);
     }

@@ -2,6 +2,9 @@
 #include <set>
 
 #include "format/bundle/reader.hpp"
+#include "format/names/names.hpp"
+#include "format/ptx/blame.hpp"
+#include "format/ptx/edit.hpp"
 #include "format/ptx/reader.hpp"
 #include "matrix/components.hpp"
 
@@ -84,6 +87,33 @@ TEST_CASE("no instruction gets a floor that a real old JIT refuses") {
     }
   }
   CHECK(tried > 150);
+}
+
+TEST_CASE("the logs of the real JITs tell which kernels to leave out, and audit agrees") {
+  const sandbox files;
+  const std::string built = files / "varied.ptx";
+  expect(0, toolkit_program("nvcc"),
+         {"-ptx", "-arch=compute_86", "-w", source_path("matrix/varied.cu").string(), "-o", built});
+  for (const old_driver& driver : old_drivers) {
+    std::string ptx =
+        cc::format::restamp(cc::system::read_file(built), cc::release_of(driver.cuda).ptx);
+    cc::format::blamed_code removed;
+    for (program_run jit;
+         (jit = compile(driver, {86}, files.write("lowered.ptx", ptx))).status != 0;)
+      REQUIRE_MESSAGE(cc::format::remove_blamed(ptx, jit.output, removed), jit.output);
+    CHECK(cc::format::read_ptx_kernels(ptx).size() > 35);
+    CHECK(removed.empty() == (driver.cuda.major == 12));
+
+    std::set<std::string> foretold;
+    const nlohmann::json audit = run(TEST_PROGRAM, {"audit", built, TEST_SHARED_RUNTIMES, "--json",
+                                                    "--driver", cat(driver.cuda), "--gpu", "86"})
+                                     .json();
+    for (const auto& problem : audit["machines"][0]["problems"])
+      foretold.insert(problem["kernels"].begin(), problem["kernels"].end());
+    std::set<std::string> lost;
+    for (const auto& [symbol, cause] : removed) lost.insert(cc::format::readable_name(symbol));
+    CHECK(cc::join(foretold, "; ") == cc::join(lost, "; "));
+  }
 }
 
 }  // namespace test

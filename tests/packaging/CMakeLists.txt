@@ -8,6 +8,13 @@ set(nvccs ${CMAKE_CUDA_COMPILER})
 if(CUDACOMPAT_COMPONENTS)
   list(APPEND nvccs ${CUDACOMPAT_COMPONENTS}/cuda-12.9/bin/nvcc)
 endif()
+set(majors 13 12)
+foreach(nvcc major IN ZIP_LISTS nvccs majors)
+  if(nvcc)
+    add_test(NAME packaging.runtime${major} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/adopt_runtime.sh
+                                                    ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR} ${nvcc})
+  endif()
+endforeach()
 add_test(NAME packaging.headers
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/headers.sh ${PROJECT_SOURCE_DIR} ${nvccs})
 add_test(NAME packaging.layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh ${PROJECT_SOURCE_DIR})

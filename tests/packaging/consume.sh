@@ -64,7 +64,7 @@ case $how in
     cmake --install "$build" --prefix "$work/prefix" >/dev/null
     PKG_CONFIG_PATH=$(dirname "$(find "$work/prefix" -name cudacompat.pc)")
     export PKG_CONFIG_PATH
-        tracks_headers make
+    tracks_headers make
     runs ./app
     make app_with_library >/dev/null
     runs ./app_with_library

@@ -16,6 +16,10 @@ add_executable(existing existing.cu)
 target_link_libraries(existing PRIVATE cudacompat)
 set_target_properties(existing PROPERTIES CUDA_ARCHITECTURES 80 LINKER_LANGUAGE CXX)
 
+add_executable(adopted existing.cu)
+cudacompat_use_runtime(adopted)
+set_target_properties(adopted PROPERTIES CUDA_ARCHITECTURES "80;86-real" LINKER_LANGUAGE CXX)
+
 add_library(faulty_files MODULE faulty_files.cpp)
 add_library(faulty_nvrtc MODULE faulty_nvrtc.cpp)
 target_compile_options(faulty_nvrtc PRIVATE ${abi_only})
@@ -33,5 +37,5 @@ add_dependencies(app plug_in_a plug_in_b simulated_driver)
 target_compile_definitions(process_tests PRIVATE
   TEST_IS_SANITIZED=${is_sanitized}
   TEST_APP="$<TARGET_FILE:app>" TEST_EXISTING="$<TARGET_FILE:existing>"
-  TEST_DEMO="$<TARGET_FILE:convolution>" TEST_DRIVER_STUB="${CUDA_cuda_driver_LIBRARY}"
+  TEST_ADOPTED="$<TARGET_FILE:adopted>" TEST_DEMO="$<TARGET_FILE:convolution>" TEST_DRIVER_STUB="${CUDA_cuda_driver_LIBRARY}"
   TEST_FAULTY_FILES="$<TARGET_FILE:faulty_files>" TEST_FAULTY_NVRTC="$<TARGET_FILE:faulty_nvrtc>")

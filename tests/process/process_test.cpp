@@ -84,4 +84,20 @@ TEST_CASE("preflight tells an unchanged program what will happen") {
   check_contains(on(1, "gpus=75"), {"CUDA_FORCE_PTX_JIT=1", "existing_kernel(int*)"});
 }
 
+TEST_CASE("preflight and audit judge a program with our runtime by its way of loading") {
+  const auto on = [](int status, const char* driver, const char* sm) {
+    const scoped_environment machine("SIMULATED_DRIVER",
+                                     cat("cuda=", driver[0] == '4' ? 11040 : 13000, " gpus=", sm));
+    return expect(status, TEST_ADOPTED, {}).output +
+           cudacompat_exits(status, {"audit", TEST_ADOPTED, "--driver", driver, "--gpu", sm})
+               .output;
+  };
+  check_contains(on(0, "580", "86"), {"chosen cubin sm_86", "runs (native)"});
+  check_contains(on(0, "470", "80"),
+                 {"chosen ptx compute_80 (restamped to ISA 7.4)", "runs (JIT)"});
+  check_contains(on(1, "470", "86"),
+                 {"PTX for compute_86", "code=compute_86", "existing_kernel(int*)"});
+  check_contains(on(1, "580", "75"), {"build for sm_75", "all its code is for newer GPUs"});
+}
+
 }  // namespace test

@@ -70,7 +70,7 @@ TEST_CASE(
       ".version 9.0\n.target sm_80\n.entry k()\n{\nbmsk.clamp.b32 %r, %r, %r;\n}\n";
   const auto refused = cc::select(must(cc::bundle::from_images({needs_more})));
   check_contains(fails_with(errc::no_compatible_code, refused), {"update the NVIDIA driver"});
-  check_contains(refused.error().report().text(), {"restamped to ISA 7.4", "ptxas error"});
+  check_contains(refused.error().report().text(), {"restamped to ISA 7.4", "bmsk"});
 }
 
 TEST_CASE("a kernel is found by any of its names") {

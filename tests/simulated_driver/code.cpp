@@ -46,7 +46,9 @@ code read_ptx(const char* text) {
   out.is_ptx = true;
   out.text = text;
   std::istringstream lines(text);
+  int number = 0;
   for (std::string line; std::getline(lines, line);) {
+    ++number;
     char* end = nullptr;
     if (line.rfind(".version ", 0) == 0) {
       out.isa = static_cast<int>(std::strtol(&line[9], &end, 10)) * 10;
@@ -56,10 +58,16 @@ code read_ptx(const char* text) {
       out.suffix = *end == 'a' || *end == 'f' ? *end : '\0';
     } else if (const std::size_t entry = line.find(".entry "); entry != std::string::npos) {
       out.kernels.insert(line.substr(entry + 7, line.find('(') - entry - 7));
-    } else if (line.rfind(".const ", 0) == 0 || line.rfind(".global ", 0) == 0) {
+    } else if (has(line, ".func ") && line[0] == '.') {
+      const std::string head = line.substr(0, line.back() == '(' ? line.size() - 1 : line.size());
+      (has(line, ".extern") ? out.declared_functions : out.defined_functions)
+          .insert(head.substr(head.rfind(' ') + 1));
+    } else if (const std::size_t start = line.rfind(".visible ", 0) == 0 ? 9 : 0;
+               line.compare(start, 7, ".const ") == 0 || line.compare(start, 8, ".global ") == 0) {
       read_variable(line, out);
-    } else if (has(line, "bmsk.")) {
+    } else if (has(line, "bmsk.") && out.needs_isa == 0) {
       out.needs_isa = 76;
+      out.line_that_needs_it = number;
     }
   }
   return out;
@@ -154,6 +162,12 @@ int accept_fatbin(const char* fatbin, int driver, int gpu, code& loaded) {
 std::string code::target() const {
   return (is_ptx ? "compute_" : "sm_") + std::to_string(sm) +
          std::string(suffix != 0 ? 1 : 0, suffix);
+}
+
+std::string code::complaint() const {
+  if (needs_isa <= isa) return "ptxas error : simulated";
+  return "ptxas application ptx input, line " + std::to_string(line_that_needs_it) +
+         "; error   : Feature 'bmsk' requires PTX ISA .version 7.6 or later";
 }
 
 std::size_t size_of(const char* image) {

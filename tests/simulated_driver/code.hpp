@@ -15,6 +15,8 @@ struct code {
   int isa = 0;      ///< 74 for 7.4.
   int toolkit = 0;  ///< 129 for 12.9.
   int needs_isa = 0;
+  int line_that_needs_it = 0;
+  std::set<std::string> declared_functions, defined_functions;
   bool is_opaque = false;  ///< An entry of a fatbin, which is taken to have every kernel.
   std::set<std::string> kernels;
   std::map<std::string, std::vector<char>> variables;
@@ -23,6 +25,8 @@ struct code {
   std::string text;           ///< Of PTX.
 
   std::string target() const;
+  /// What a JIT that has refused it would write to its log.
+  std::string complaint() const;
 };
 
 /// How many bytes an image has, by its own account.

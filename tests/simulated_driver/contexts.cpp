@@ -80,6 +80,7 @@ ENTRY_POINT(cuDeviceGetAttribute, (int* value, int attribute, int device),
             (value, attribute, device)) {
   if (!is_device(device)) return 101;
   const int sm = state().gpus[device];
+  if (attribute > 120 && state().version < 12000) return 1;
   *value = attribute == 75 ? sm / 10 : attribute == 76 ? sm % 10 : attribute == 97 ? 100 << 10 : 0;
   return 0;
 }
@@ -163,6 +164,12 @@ LATER_ENTRY_POINT(cuCtxGetId, 12000, (void* handle, unsigned long long* id), (ha
   const int status = asked == nullptr ? simulated::current(asked) : asked->is_alive ? 0 : 709;
   if (status == 0) *id = (handle != nullptr ? asked : current_stack().back())->id;
   return status;
+}
+
+ENTRY_POINT(cuCtxGetApiVersion, (void* handle, unsigned* version), (handle, version)) {
+  context* found = nullptr;
+  *version = 3020;
+  return handle == nullptr ? simulated::current(found) : 1;
 }
 
 ENTRY_POINT(cuCtxSynchronize, (), ()) {

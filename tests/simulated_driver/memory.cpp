@@ -53,6 +53,8 @@ ENTRY_POINT(cuMemAlloc_v2, (void** address, std::size_t size), (address, size)) 
 }
 
 ENTRY_POINT(cuMemFree_v2, (void* address), (address)) {
+  context* home = nullptr;
+  if (address == nullptr) return simulated::current(home);
   return give_back(&context::allocations,
                    [&](const allocation& each) { return each.bytes.data() == address; });
 }
@@ -72,6 +74,28 @@ ENTRY_POINT(cuPointerGetAttribute, (unsigned long long* id, int attribute, void*
 ENTRY_POINT(cuMemcpyAsync, (void* to, const void* from, std::size_t size, void* stream),
             (to, from, size, stream)) {
   return copy(to, from, size, stream);
+}
+
+ENTRY_POINT(cuMemcpyHtoD_v2, (void* to, const void* from, std::size_t size), (to, from, size)) {
+  return copy(to, from, size, nullptr);
+}
+
+ENTRY_POINT(cuMemcpyDtoH_v2, (void* to, const void* from, std::size_t size), (to, from, size)) {
+  return copy(to, from, size, nullptr);
+}
+
+ENTRY_POINT(cuMemcpyHtoDAsync_v2, (void* to, const void* from, std::size_t size, void* stream),
+            (to, from, size, stream)) {
+  return copy(to, from, size, stream);
+}
+
+ENTRY_POINT(cuMemcpyDtoHAsync_v2, (void* to, const void* from, std::size_t size, void* stream),
+            (to, from, size, stream)) {
+  return copy(to, from, size, stream);
+}
+
+ENTRY_POINT(cuMemsetD8_v2, (void* to, unsigned char value, std::size_t size), (to, value, size)) {
+  return copy(to, std::vector(size, value).data(), size, nullptr);
 }
 
 ENTRY_POINT(cuPointerGetAttributes,

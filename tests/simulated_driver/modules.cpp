@@ -115,9 +115,10 @@ ENTRY_POINT(cuModuleLoadDataEx,
             (module, image, count, options, values)) {
   const int status = load(module, image);
   if (status == 0) live_module(*module).jit_options = describe(count, options, values);
-  for (unsigned i = 0; i < count; ++i) {
-    constexpr char log[] = "ptxas error : simulated";
-    if (status == 218 && options[i] == 5) std::memcpy(values[i], log, sizeof log);
+  if (status == 218) {
+    simulated::code refused;
+    simulated::accept(image, state().version, 999, refused);
+    simulated::write_log(refused.complaint(), count, options, values);
   }
   return status;
 }
@@ -157,6 +158,11 @@ LATER_ENTRY_POINT(cuLibraryUnload, 12000, (library * ended), (ended)) {
   for (const auto& each : ended->by_context) unload(*each.second);
   state().libraries.remove_if([&](const library& each) { return &each == ended; });
   return 0;
+}
+
+LATER_ENTRY_POINT(cuKernelGetFunction, 12000, (void** found, void* kernel), (found, kernel)) {
+  *found = nullptr;
+  return kernel != nullptr ? 400 : 1;  // It hands out no kernels.
 }
 
 ENTRY_POINT(cuModuleGetFunction, (void** found, void* handle, const char* name),

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <sstream>
 
 #include "control.hpp"
@@ -89,6 +90,12 @@ void crash(const char* why) {
 }
 
 long process_id() { return getpid(); }
+
+void write_log(const std::string& text, unsigned count, const int* options, void* const* values) {
+  for (unsigned i = 0; i < count; ++i) {
+    if (options[i] == 5) std::memcpy(values[i], text.c_str(), text.size() + 1);
+  }
+}
 
 int current(context*& found) {
   if (current_stack().empty()) return 201;

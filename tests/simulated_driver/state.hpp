@@ -101,6 +101,9 @@ int enter(const char* entry_point, int since);
 
 long process_id();
 
+/// Into the buffer that these options of the JIT name, if they name one.
+void write_log(const std::string& text, unsigned count, const int* options, void* const* values);
+
 /// 0, and the live current context; or the result to return.
 int current(context*& found);
 

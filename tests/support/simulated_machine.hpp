@@ -13,11 +13,11 @@ class simulated_machine {
   explicit simulated_machine(const std::string& machine = "") { restart(machine); }
   simulated_machine(const simulated_machine&) = delete;
   simulated_machine& operator=(const simulated_machine&) = delete;
-  ~simulated_machine() { cc::load::forget_everything(); }
+  ~simulated_machine() { forget_everything(); }
 
   /// As if the app were started again, perhaps on another machine, with the same cache.
   static void restart(const std::string& machine = "") {
-    cc::load::forget_everything();
+    forget_everything();
     simulated_reset(machine.c_str());
   }
 
@@ -28,6 +28,13 @@ class simulated_machine {
   std::vector<fs::path> cache_files() const { return files.cache_files(); }
 
   own_cache files;
+
+ private:
+  static void forget_everything() {
+    cc::load::forget_modules();
+    cc::load::context::forget_all();
+    cc::system::driver::forget();
+  }
 };
 
 /// It becomes the current one.

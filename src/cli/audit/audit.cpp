@@ -102,15 +102,14 @@ void print_outcome(const std::vector<judged_machine>& shown, std::size_t asked,
 }  // namespace
 
 int audit(const audit_arguments& arguments) {
-  const subject audited(arguments.files, arguments.skips_bundles);
+  const subject audited(arguments.files, arguments.settings);
   if (arguments.driver.empty() && arguments.machine_file.empty() && arguments.min_driver.empty() &&
       arguments.since.empty()) {
     print_grid(audited, arguments.json);
     return exit_status::yes;
   }
   std::optional<subject> older;
-  if (!arguments.since.empty())
-    older.emplace(std::vector{arguments.since}, arguments.skips_bundles);
+  if (!arguments.since.empty()) older.emplace(std::vector{arguments.since}, arguments.settings);
 
   const std::vector<machine> machines = machines_to_judge(arguments, audited);
   std::vector<judged_machine> shown;

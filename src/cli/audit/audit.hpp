@@ -5,6 +5,12 @@
 
 namespace cudacompat::cli {
 
+struct audit_settings {
+  bool skips_bundles = false;
+  std::vector<std::string> optional;  ///< Patterns of kernels and calls that the program guards.
+  std::vector<std::string> toolkits;
+};
+
 struct audit_arguments {
   std::vector<std::string> files;
   std::string driver;
@@ -14,7 +20,7 @@ struct audit_arguments {
   std::string min_driver;
   std::vector<std::string> architectures;
   std::string since;
-  bool skips_bundles = false;
+  audit_settings settings;
   bool json = false;
 };
 

@@ -14,29 +14,6 @@ namespace status = system::status;
 
 constexpr int runtime_insufficient_driver = 35;
 
-void add(judgement& to, problem added) {
-  to.runs = std::max(to.runs, added.runs);
-  for (problem& known : to.problems) {
-    if (known.why != added.why || known.file != added.file) continue;
-    known.kernel_lists.insert(known.kernel_lists.end(), added.kernel_lists.begin(),
-                              added.kernel_lists.end());
-    return;
-  }
-  to.problems.push_back(std::move(added));
-}
-
-/// The lowest target of a generation, whose PTX serves all of it and all that is newer.
-int first_of_generation(int sm) {
-  return model_of(sm / 10 * 10) != nullptr && sm != 75 ? sm / 10 * 10 : sm;
-}
-
-std::string toolkit_note(int sm) {
-  const gpu_model* model = model_of(sm);
-  return model != nullptr && model->last_toolkit.known()
-             ? cat(", with CUDA ", model->last_toolkit, " or older")
-             : "";
-}
-
 /// Bare PTX goes straight to the JIT, which looks at its version first.
 int status_when_nothing_fits(const load::linked_fatbin& fatbin, cuda_version driver) {
   const image& first = fatbin.images().front();
@@ -47,26 +24,13 @@ int status_when_nothing_fits(const load::linked_fatbin& fatbin, cuda_version dri
              : status::invalid_ptx;
 }
 
-problem nothing_fits(const load::linked_fatbin& fatbin, const machine& host) {
-  const std::vector<image>& images = fatbin.images();
-  const int sm = host.gpu.sm;
-  int lowest = images.front().target.sm;
-  for (const image& code : images) lowest = std::min(lowest, code.target.sm);
-  const int target = lowest <= sm ? lowest : first_of_generation(sm);
-
-  return {answer::no,
-          lowest <= sm ? "no cubin is for this GPU, and no PTX fits it"
-                       : "all its code is for newer GPUs",
-          cat("nvcc -gencode arch=compute_", target, ",code=compute_", target,
-              " (CMake: CUDA_ARCHITECTURES ", target, "-virtual)", toolkit_note(target)),
-          {},
-          {},
-          status_when_nothing_fits(fatbin, host.driver)};
-}
-
 problem fatbin_problem(const load::fatbin_finding& finding, const machine& host) {
   const rules::driver_choice& choice = finding.choice;
-  if (choice.picked == nullptr) return nothing_fits(*finding.fatbin, host);
+  if (choice.picked == nullptr) {
+    problem found = nothing_fits(finding.fatbin->images(), host.gpu.sm);
+    found.driver_status = status_when_nothing_fits(*finding.fatbin, host.driver);
+    return found;
+  }
   candidate candidate;
   candidate.code = *choice.picked;
   candidate.verdict = choice.verdict;
@@ -118,36 +82,26 @@ void judge_bundle(const format::bundle_reader& bundle, const std::string& file, 
   const std::string name = cat("bundle ", bundle.label(), ": ");
   const int target = first_of_generation(host.gpu.sm);
   if (closest == nullptr) {
-    add(to, {answer::no, name + "nothing in it was built for this GPU",
-             cat("ARCHITECTURES ", target, toolkit_note(target)), file});
+    to.add({answer::no, name + "nothing in it was built for this GPU",
+            cat("ARCHITECTURES ", target, toolkit_note(target)), file});
   } else {
-    add(to, {best.verdict.runs, name + explain(*closest, host),
-             "MIN_DRIVER, which adds PTX or names what prevents it", file});
+    to.add({best.verdict.runs, name + explain(*closest, host),
+            "MIN_DRIVER, which adds PTX or names what prevents it", file});
   }
 }
 
 }  // namespace
 
-std::set<std::string> problem::kernels() const {
-  std::set<std::string> all;
-  for (const std::set<std::string>* list : kernel_lists) all.insert(list->begin(), list->end());
-  return all;
-}
-
-const char* judgement::summary() const {
-  return runs == answer::no          ? "fails"
-         : runs == answer::uncertain ? "uncertain"
-         : needs_jit                 ? "JIT"
-                                     : "native";
-}
-
-subject::subject(const std::vector<std::string>& names, bool skips_bundles)
-    : inputs_(open_inputs(names)), skips_bundles_(skips_bundles) {
-  bool has_anything = skips_bundles;
+subject::subject(const std::vector<std::string>& names, const audit_settings& settings)
+    : inputs_(open_inputs(names)),
+      skips_bundles_(settings.skips_bundles),
+      own_runtime_(inputs_, settings) {
+  bool has_anything = skips_bundles_;
   for (const input_file& input : inputs_) {
-    examined_file& file = files_.emplace_back(
-        examined_file{&input, load::loadable_fatbins(input.contents), host_floors(input.contents)});
-    has_anything |= input.has_gpu_code() || !file.floors.empty();
+    examined_file& file =
+        files_.emplace_back(examined_file{&input, load::loadable_fatbins(input.contents),
+                                          host_floors(input.contents, own_runtime_.serves(input))});
+    has_anything |= input.has_gpu_code() || !file.floors.empty() || own_runtime_.serves(input);
 
     with_subject(cat("Cannot read ", in_quotes(input.path.u8string())), [&] {
       in_parallel(input.path.filename().u8string(), file.fatbins.size(), 0,
@@ -165,25 +119,29 @@ judgement subject::on(const machine& host) const {
     const std::string name = file.input->path.filename().u8string();
     for (const host_floor& floor : file.floors) {
       if (host.driver < floor.driver) {
-        add(verdict, {answer::no,
-                      floor.demand(),
-                      floor.remedy,
-                      name,
-                      {},
-                      ends_with(floor.what, "runtime") ? runtime_insufficient_driver : 0});
+        verdict.add({answer::no,
+                     floor.demand(),
+                     floor.remedy,
+                     name,
+                     {},
+                     ends_with(floor.what, "runtime") ? runtime_insufficient_driver : 0});
       } else if (host.gpu.sm < floor.lowest_sm) {
-        add(verdict,
-            {answer::no, cat(floor.what, " has no code for GPUs before sm_", floor.lowest_sm),
-             floor.remedy, name});
+        verdict.add({answer::no,
+                     cat(floor.what, " has no code for GPUs before sm_", floor.lowest_sm),
+                     floor.remedy, name});
       }
     }
-    for (const load::fatbin_finding& finding : load::judge_fatbins(file.fatbins, host)) {
+    const bool has_own_runtime = own_runtime_.serves(*file.input);
+    if (has_own_runtime) own_runtime_.judge(*file.input, file.fatbins, host, verdict);
+    for (const load::fatbin_finding& finding : has_own_runtime
+                                                   ? std::vector<load::fatbin_finding>()
+                                                   : load::judge_fatbins(file.fatbins, host)) {
       const image* picked = finding.choice.picked;
       if (finding.choice.verdict.runs != answer::yes) {
         problem found = fatbin_problem(finding, host);
         found.file = name;
         found.kernel_lists = {&finding.fatbin->kernels()};
-        add(verdict, std::move(found));
+        verdict.add(std::move(found));
       } else if (file.fatbins.size() > 64 || !finding.fatbin->kernels().empty()) {
         verdict.needs_jit |= picked->kind == code_kind::ptx;
         verdict.code.insert(cat(picked->kind, ' ', target_name(*picked)));
@@ -204,6 +162,8 @@ std::set<int> subject::targets() const {
     for (const load::linked_fatbin& fatbin : file.fatbins) {
       for (const image& code : fatbin.images()) found.insert(code.target.sm);
     }
+    if (own_runtime_.serves(*file.input))
+      found.merge(own_runtime_.relocatable_targets(*file.input));
     for (const auto& bundle : file.input->bundles) {
       for (std::uint32_t i = 0; i < bundle->variant_count(); ++i)
         found.insert(bundle->describe(i).target.sm);

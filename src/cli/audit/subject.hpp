@@ -5,38 +5,18 @@
 #include <string>
 #include <vector>
 
+#include "cli/audit/judgement.hpp"
+#include "cli/audit/own_runtime_judge.hpp"
 #include "cli/inputs/host_floors.hpp"
 #include "cli/inputs/input_files.hpp"
 #include "preflight/linked_code.hpp"
 
 namespace cudacompat::cli {
 
-/// One reason why something would, or might, not run.
-struct problem {
-  answer runs;
-  std::string why;
-  std::string remedy;  ///< For the author; empty if there is none.
-  std::string file;
-  std::vector<const std::set<std::string>*> kernel_lists = {};
-  int driver_status = 0;  ///< What the driver or the runtime would return, if that is known.
-
-  std::set<std::string> kernels() const;
-};
-
-struct judgement {
-  answer runs = answer::yes;
-  bool needs_jit = false;
-  std::vector<problem> problems;  ///< The worst first.
-  std::set<std::string> code;     ///< What would run.
-
-  /// "native", "JIT", "uncertain" or "fails".
-  const char* summary() const;
-};
-
 /// The files under audit, taken as one product.
 class subject {
  public:
-  subject(const std::vector<std::string>& names, bool skips_bundles);
+  subject(const std::vector<std::string>& names, const audit_settings& settings);
 
   judgement on(const machine& host) const;
 
@@ -53,6 +33,7 @@ class subject {
   std::vector<input_file> inputs_;
   std::vector<examined_file> files_;
   bool skips_bundles_;
+  mutable own_runtime_judge own_runtime_;  ///< It remembers what ptxas has said.
 };
 
 }  // namespace cudacompat::cli

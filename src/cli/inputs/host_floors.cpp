@@ -14,13 +14,14 @@ std::string host_floor::demand() const {
   return cat(what, " needs driver ", release_of(driver).branch);
 }
 
-std::vector<host_floor> host_floors(const format::file_contents& file) {
+std::vector<host_floor> host_floors(const format::file_contents& file, bool has_own_runtime) {
   std::vector<host_floor> floors;
-  if (const cuda_version runtime = format::linked_runtime(file); runtime.known()) {
+  if (const cuda_version runtime = format::linked_runtime(file);
+      runtime.known() && !has_own_runtime) {
     floors.push_back(
         {rules::first_driver_for(runtime),
          cat("the CUDA ", runtime.major >= 11 ? cat(runtime.major) : cat(runtime), " runtime"),
-         "link the runtime of an older toolkit, or none: a bundle needs none"});
+         "cudacompat_use_runtime, which links a runtime that starts on any driver"});
   }
   for (const std::string_view library : file.libraries) {
     const cuda_version toolkit = format::toolkit_of_library(library);

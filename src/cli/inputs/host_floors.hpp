@@ -20,6 +20,8 @@ struct host_floor {
 };
 
 /// From the runtime that is linked, the CUDA libraries and the driver's symbols; the highest first.
-std::vector<host_floor> host_floors(const format::file_contents& file);
+/// Our own runtime has no floor.
+std::vector<host_floor> host_floors(const format::file_contents& file,
+                                    bool has_own_runtime = false);
 
 }  // namespace cudacompat::cli

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/console.hpp"
+#include "format/host/linked_runtime.hpp"
 
 namespace cudacompat::cli {
 namespace {
@@ -26,7 +27,8 @@ void add_folder(const fs::path& folder, std::vector<input_file>& files) {
       continue;
     if (!opened) throw failure{opened.error()};
     const format::file_contents& contents = opened.value().contents;
-    if (opened.value().has_gpu_code() || !contents.imports.empty())
+    if (opened.value().has_gpu_code() || !contents.imports.empty() ||
+        format::is_runtime_library(opened.value().path.filename().u8string()))
       files.push_back(std::move(opened.value()));
   }
 }

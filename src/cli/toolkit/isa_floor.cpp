@@ -120,6 +120,19 @@ std::string isa_floor::apply_to(std::string_view ptx) const {
   return lowered;
 }
 
+std::string complaints_about(std::string_view ptx, const toolkit& tools) {
+  const image code = format::describe_ptx(ptx);
+  std::string log = tools.check(ptx, code.target).value_or("");
+  for (int number = 1; !ptx.empty(); ++number) {
+    isa_floor floor{code.isa};
+    raise_for_under_gated(take_line(ptx), floor);
+    if (floor.isa > code.isa)
+      log += cat("input, line ", number, "; error : Feature '", floor.feature,
+                 "' requires PTX ISA .version ", floor.isa, " or later\n");
+  }
+  return log;
+}
+
 std::optional<isa_floor> find_isa_floor(std::string_view ptx,
                                         const std::vector<toolkit>& toolkits) {
   const image code = format::describe_ptx(ptx);

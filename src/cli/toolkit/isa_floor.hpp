@@ -24,4 +24,8 @@ struct isa_floor {
 /// could know the code checks too. Nothing if the newest cannot read it under any version.
 std::optional<isa_floor> find_isa_floor(std::string_view ptx, const std::vector<toolkit>& toolkits);
 
+/// What a JIT of the ISA that `ptx` names would complain of, in the words of ptxas; empty if
+/// nothing.
+std::string complaints_about(std::string_view ptx, const toolkit& tools);
+
 }  // namespace cudacompat::cli

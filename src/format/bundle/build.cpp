@@ -1,14 +1,15 @@
 #include "format/bundle/build.hpp"
 
+#include "common/text.hpp"
 #include "format/image/cubin.hpp"
 #include "format/ptx/edit.hpp"
 #include "format/ptx/reader.hpp"
 
 namespace cudacompat::format {
 
-build build_from_cubin(std::string bytes) {
+build build_from_cubin(std::string bytes, artefacts toolkits) {
   build made{describe_cubin(bytes), {}};
-  symbol_table symbols = read_cubin_symbols(bytes);
+  symbol_table symbols = read_cubin_symbols(bytes, toolkits);
   made.parts.push_back({std::move(bytes), std::move(symbols)});
   return made;
 }
@@ -23,6 +24,16 @@ build build_from_ptx(std::string_view text, split_options options) {
     added.debug = is_debug_build(added.bytes);
     added.held_by = std::move(piece.held_by);
   }
+  return made;
+}
+
+build build_from_entry(const fatbin_entry& entry, artefacts toolkits) {
+  if (entry.code.kind == code_kind::cubin) return build_from_cubin(entry.unpack(), toolkits);
+  split_options options;
+  options.toolkits = toolkits;
+  build made = build_from_ptx(entry.unpack(), options);
+  const jit_options jit = jit_options_in(split(entry.ptxas_options(), " "));
+  for (part& piece : made.parts) piece.jit = jit;
   return made;
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "format/image/fatbin.hpp"
 #include "format/ptx/jit_options.hpp"
 #include "format/ptx/split.hpp"
 
@@ -35,8 +36,11 @@ struct build {
   std::string glossary = {};  ///< See names/declarations.hpp.
 };
 
-build build_from_cubin(std::string bytes);
+build build_from_cubin(std::string bytes, artefacts toolkits = artefacts::dropped);
 
 build build_from_ptx(std::string_view text, split_options options = {});
+
+/// From a cubin or PTX, whose options for the JIT it keeps.
+build build_from_entry(const fatbin_entry& entry, artefacts toolkits = artefacts::dropped);
 
 }  // namespace cudacompat::format

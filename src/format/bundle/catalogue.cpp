@@ -142,6 +142,20 @@ void note_build_of(catalogue::kernel& kernel, const kernel_symbol& built, const 
 
 }  // namespace
 
+catalogue::catalogue(const build& only)
+    : has_readable_names(false), sources{only.source}, variants{{only.code, only.definitions}} {
+  variant& target = variants.front();
+  for (const part& piece : only.parts) {
+    target.parts.push_back({&piece, 0, {}});
+    for (const kernel_symbol& built : piece.symbols.kernels) {
+      const auto number = static_cast<std::uint32_t>(kernels.size());
+      kernels.push_back({built.symbol, built.linkage, only.source, {}, {}, {built.symbol}});
+      target.parts.back().kernels.push_back(number);
+      target.kernels.insert(number);
+    }
+  }
+}
+
 catalogue::catalogue(const std::vector<build>& builds) {
   name_cache names;
   std::vector<unit> units;

@@ -12,6 +12,10 @@ namespace cudacompat::format {
 /// Sorts builds into sources, kernels and variants. It points into the builds.
 struct catalogue {
   explicit catalogue(const std::vector<build>& builds);
+  /// Of one build, in which each kernel goes by its symbol alone.
+  explicit catalogue(const build& only);
+
+  bool has_readable_names = true;
 
   struct kernel {
     std::string name;

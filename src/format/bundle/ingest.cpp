@@ -48,13 +48,9 @@ std::vector<build> builds_in_fatbins(std::string_view bytes, const std::string& 
       if (entry.plain_size > max_image_bytes || unpacked > max_unpacked_bytes) {
         fail(errc::unsupported_format, "it unpacks to more than 1 GiB an image or 8 GiB in all.");
       }
-      const bool is_ptx = entry.code.kind == code_kind::ptx;
-      builds.push_back(is_ptx ? build_from_ptx(entry.unpack()) : build_from_cubin(entry.unpack()));
+      builds.push_back(build_from_entry(entry));
       builds.back().source =
           containers.size() > 1 ? cat(name, '#', &container - containers.data() + 1) : name;
-      for (part& piece : builds.back().parts) {
-        if (is_ptx) piece.jit = jit_options_in(split(entry.ptxas_options(), " "));
-      }
     }
   }
   return builds;

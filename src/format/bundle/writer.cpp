@@ -72,8 +72,9 @@ class index_writer {
       kernels_.push_back({intern(kernel.name), intern(join(kernel.aliases, "\n"))});
       kernel_details_.push_back({intern(kernel.source), intern(kernel.template_parameters),
                                  intern(kernel.glossary), u32(kernel.linkage)});
-      for (lookup_key& key : lookup_keys(kernel.name)) keys.emplace(key.text, key.loose, id);
       for (const std::string& symbol : kernel.symbols) keys.emplace(symbol, false, id);
+      if (!contents_.has_readable_names) continue;
+      for (lookup_key& key : lookup_keys(kernel.name)) keys.emplace(key.text, key.loose, id);
       for (const std::string& alias : kernel.aliases)
         keys.emplace(key_form(normal_form(alias)), false, id);
     }
@@ -115,8 +116,9 @@ class index_writer {
                              u32(piece.symbols.local_addresses)});
     parts_size_ += piece.bytes.size();
     for (const variable_symbol& variable : piece.symbols.variables) {
-      variables_.push_back({variable.size, intern(variable.symbol), intern(variable.name),
-                            variable.space, variable.is_imported});
+      const std::string& name = contents_.has_readable_names ? variable.name : variable.symbol;
+      variables_.push_back({variable.size, intern(variable.symbol), intern(name), variable.space,
+                            variable.is_imported});
     }
   }
 
@@ -134,14 +136,7 @@ class index_writer {
   std::uint64_t parts_size_ = 0;
 };
 
-}  // namespace
-
-std::string write_bundle(const std::vector<build>& builds, std::string_view label) {
-  const catalogue contents(builds);
-  if (contents.variants.empty()) {
-    fail(errc::kernel_not_found,
-         "The input has no kernel; a template kernel makes code only once it is instantiated.");
-  }
+std::string write(const catalogue& contents, std::string_view label) {
   if (contents.variants.size() > max_variants || contents.kernels.size() > max_kernels ||
       contents.variants.size() * contents.kernels.size() > max_index_bytes / 16) {
     fail(errc::unsupported_format, contents.kernels.size(), " kernels in ",
@@ -166,6 +161,21 @@ std::string write_bundle(const std::vector<build>& builds, std::string_view labe
     for (const catalogue::placed_part& placed : variant.parts) bytes += placed.piece->bytes;
   }
   return bytes;
+}
+
+}  // namespace
+
+std::string write_bundle(const std::vector<build>& builds, std::string_view label) {
+  const catalogue contents(builds);
+  if (contents.variants.empty()) {
+    fail(errc::kernel_not_found,
+         "The input has no kernel; a template kernel makes code only once it is instantiated.");
+  }
+  return write(contents, label);
+}
+
+std::string write_bundle_of_symbols(const build& only, std::string_view label) {
+  return write(catalogue(only), label);
 }
 
 }  // namespace cudacompat::format

@@ -15,4 +15,8 @@ namespace cudacompat::format {
 /// can define, or if they have the same name.
 std::string write_bundle(const std::vector<build>& builds, std::string_view label);
 
+/// A bundle of one variant, in which kernels and variables go by their symbols, so that no two can
+/// be taken for each other. It need have no kernel.
+std::string write_bundle_of_symbols(const build& only, std::string_view label);
+
 }  // namespace cudacompat::format

@@ -74,7 +74,7 @@ cuda_version linked_runtime(const file_contents& file) {
   for (const std::string_view library : file.libraries) {
     if (is_runtime_library(library)) return toolkit_of_library(library);
   }
-  if (!has_mark(file, any_runtime)) return {};
+  if (!has_mark(file, any_runtime)) return {};  // Ours makes the names of errors at run time.
   for (const runtime_mark& mark : runtime_marks) {
     if (has_mark(file, mark)) return mark.since;
   }

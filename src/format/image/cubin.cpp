@@ -92,7 +92,7 @@ void check_extents(const elf_file& file, std::string_view bytes) {
     // Memory that starts out empty takes no room in the file, whatever its type says.
     const std::string_view name = file.name_of(section);
     const bool is_memory = contains(name, ".nv.shared") || contains(name, ".nv.local") ||
-                           ends_with(name, ".nv.global");
+                           ends_with(name, ".nv.global") || name == ".nv_debug.shared";
     if (!is_memory) file.bytes_in(section);
   }
 }
@@ -119,7 +119,7 @@ image describe_cubin(std::string_view bytes) {
 
 void check_cubin_extents(std::string_view bytes) { check_extents(elf_file(bytes), bytes); }
 
-symbol_table read_cubin_symbols(std::string_view bytes) {
+symbol_table read_cubin_symbols(std::string_view bytes, artefacts toolkits) {
   constexpr std::uint8_t is_entry_point = 0x10;
   constexpr std::uint8_t is_managed = 0x04;
   constexpr std::uint8_t cuda_object = 13;
@@ -139,7 +139,7 @@ symbol_table read_cubin_symbols(std::string_view bytes) {
     require(symbol.text.size() <= max_name_bytes, "a name is too long");
     const int type = symbol.info & 0xF;
     if (type == elf_symbol::function && (symbol.other & is_entry_point) != 0) {
-      if (is_toolkit_artefact(symbol.text)) continue;
+      if (!is_offered(symbol.text, toolkits)) continue;
       is_visible.push_back(symbol.info >> 4 != 0);
       const auto info = info_of.find(symbol.text);
       table.kernels.push_back(

@@ -17,6 +17,6 @@ image describe_cubin(std::string_view bytes);
 void check_cubin_extents(std::string_view bytes);
 
 /// Checks the extents too.
-symbol_table read_cubin_symbols(std::string_view bytes);
+symbol_table read_cubin_symbols(std::string_view bytes, artefacts toolkits = artefacts::dropped);
 
 }  // namespace cudacompat::format

@@ -79,6 +79,13 @@ fatbin read_fatbin(std::string_view bytes) {
   return found;
 }
 
+fatbin read_fatbin_at(const void* start) {
+  const std::string_view header(static_cast<const char*>(start), min_header_size);
+  require(is_fatbin(header), "it is not a fatbin");
+  return read_fatbin(
+      {header.data(), read_at<std::uint16_t>(header, 6) + read_at<std::uint64_t>(header, 8)});
+}
+
 std::vector<fatbin> read_fatbins(std::string_view bytes) {
   std::vector<fatbin> found;
   for (std::size_t at = bytes.find(fatbin_magic); at != std::string_view::npos;) {

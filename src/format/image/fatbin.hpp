@@ -52,6 +52,9 @@ bool is_fatbin(std::string_view bytes);
 /// Reads the fatbin at the start of `bytes`, which may go on beyond it. Nothing is decompressed.
 fatbin read_fatbin(std::string_view bytes);
 
+/// The same for one that is linked into this process, and so is trusted to know its own size.
+fatbin read_fatbin_at(const void* start);
+
 /// Reads fatbins that follow each other with padding between them, as in a host file's section.
 std::vector<fatbin> read_fatbins(std::string_view bytes);
 

@@ -57,4 +57,11 @@ bool is_compiler_data(std::string_view symbol, std::uint64_t size);
 /// A kernel that including CUB adds to every source.
 bool is_toolkit_artefact(std::string_view kernel);
 
+/// Nobody selects such a kernel by name, but CUB asks the runtime about it to learn its target.
+enum class artefacts : unsigned char { dropped, kept };
+
+inline bool is_offered(std::string_view kernel, artefacts toolkits) {
+  return toolkits == artefacts::kept || !is_toolkit_artefact(kernel);
+}
+
 }  // namespace cudacompat::format

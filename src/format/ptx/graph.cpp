@@ -125,7 +125,8 @@ void mark_who_reaches_unique(std::vector<ptx_node>& nodes) {
 
 }  // namespace
 
-ptx_graph::ptx_graph(std::string_view text) : statements(read_ptx_statements(text)) {
+ptx_graph::ptx_graph(std::string_view text, artefacts toolkits)
+    : statements(read_ptx_statements(text)) {
   name_index index;
   for (std::size_t i = 0; i < statements.size(); ++i) {
     const ptx_statement& statement = statements[i];
@@ -144,6 +145,7 @@ ptx_graph::ptx_graph(std::string_view text) : statements(read_ptx_statements(tex
     if (is_new || statement.defines) node.definition = statement;
     node.is_unique = statement.is_data() && !is_string_literal(name) && !is_compiler_table(name) &&
                      !is_address_table(name);
+    node.is_offered_kernel = statement.kind == ptx_statement::kernel && is_offered(name, toolkits);
     node.can_be_imported = statement.is_data() && node.definition.defines && !statement.is_opaque;
   }
   std::vector<bool> mentions_constant_space(nodes.size());
@@ -176,7 +178,7 @@ symbol_table ptx_graph::symbols_of(const std::vector<std::size_t>& chosen) const
     has_local_addresses |= node.handles_function_pointers || node.handles_constant_offsets ||
                            (node.is_unique && defined.is_code());
     if (!defined.defines) continue;
-    if (defined.kind == ptx_statement::kernel && !is_toolkit_artefact(defined.name)) {
+    if (node.is_offered_kernel) {
       table.kernels.push_back({std::string(defined.name),
                                read_ptx_parameters(defined.text),
                                {},

@@ -23,6 +23,7 @@ struct ptx_node {
   bool handles_function_pointers = false;
   /// It may pass on, or follow, an offset into the constant bank.
   bool handles_constant_offsets = false;
+  bool is_offered_kernel = false;
   bool reaches_unique = false;  ///< Itself, or through what it names.
   std::string identity;         ///< Of unique data: `variable_symbol::name`.
 
@@ -35,7 +36,7 @@ struct ptx_node {
 
 /// Who names whom in a PTX module, and what must exist only once. It points into the text.
 struct ptx_graph {
-  explicit ptx_graph(std::string_view text);
+  explicit ptx_graph(std::string_view text, artefacts toolkits = artefacts::dropped);
 
   /// What these nodes offer to the host. The result lists no import.
   symbol_table symbols_of(const std::vector<std::size_t>& chosen) const;

@@ -102,9 +102,7 @@ std::vector<ptx_group> tied_code(const ptx_graph& graph, const std::vector<bool>
   const std::vector<ptx_node>& nodes = graph.nodes;
   std::vector<std::size_t> roots;
   for (std::size_t i = 0; i < nodes.size(); ++i) {
-    const ptx_statement& defined = nodes[i].definition;
-    if (defined.kind == ptx_statement::kernel && !is_toolkit_artefact(defined.name))
-      roots.push_back(i);
+    if (nodes[i].is_offered_kernel) roots.push_back(i);
   }
   std::vector<bool> is_seen = is_movable;
   spread(graph, roots, &ptx_node::uses, is_seen);

@@ -176,7 +176,7 @@ std::string statements_of_kind(const ptx_graph& graph, ptx_statement::kind_type 
 }  // namespace
 
 std::vector<ptx_piece> split_ptx(std::string_view text, split_options options) {
-  const ptx_graph graph(text);
+  const ptx_graph graph(text, options.toolkits);
   const std::size_t budget = piece_bytes(text.size() * options.modules, options.size);
   // A debug build's sections describe every function of the module.
   const std::string obstacle = is_debug_build(text) ? "debug information" : graph.not_understood;
@@ -190,7 +190,8 @@ std::vector<ptx_piece> split_ptx(std::string_view text, split_options options) {
   piece_filler filler(graph, groups.is_movable, budget);
   for (const ptx_group& group : groups.code) {
     filler.add(group, std::any_of(group.roots.begin(), group.roots.end(), [&](std::size_t root) {
-                 return graph.nodes[root].definition.name == options.alone;
+                 const std::string_view name = graph.nodes[root].definition.name;
+                 return name == options.alone || is_toolkit_artefact(name);
                }));
   }
   place_data(graph, groups.data, filler.pieces);

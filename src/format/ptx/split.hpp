@@ -24,6 +24,7 @@ struct split_options {
   std::string_view alone = {};  ///< A kernel to share its piece with nothing that it does not need.
   grain size = grain::for_jit;
   std::size_t modules = 1;  ///< How many like this one are loaded together.
+  artefacts toolkits = artefacts::dropped;
 };
 
 /// Splits a module so that no kernel can tell, in time and space linear in its size.

@@ -17,7 +17,7 @@
 namespace cudacompat::system {
 namespace {
 
-std::atomic<void (*)()> unload_handler{nullptr};
+std::atomic<void (*)()> unload_handlers[8];  // One for each layer that has state.
 bool exit_handlers_ran = false;
 bool is_being_unloaded = false;
 
@@ -27,8 +27,9 @@ __attribute__((destructor)) void before_static_destructors() {
 }
 
 __attribute__((destructor(101))) void after_static_destructors() {
-  void (*handler)() = unload_handler.load();
-  if (is_being_unloaded && handler != nullptr) handler();
+  for (auto each = std::rbegin(unload_handlers); each != std::rend(unload_handlers); ++each) {
+    if (void (*handler)() = each->load(); is_being_unloaded && handler != nullptr) handler();
+  }
 }
 
 /// Rounded up; 0 if there is no quota.
@@ -72,7 +73,7 @@ void at_main_thread_exit(void (*handler)()) {
   // A thread-local with a destructor would keep a plug-in from ever being unloaded.
   Dl_info self{};
   link_map* object = nullptr;
-  dladdr1(&unload_handler, &self, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP);
+  dladdr1(&unload_handlers, &self, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP);
   const bool is_in_program = object != nullptr && object->l_prev == nullptr;
   if (is_in_program && syscall(SYS_gettid) == getpid()) thread_local const guard at_exit{handler};
 }
@@ -80,12 +81,19 @@ void at_main_thread_exit(void (*handler)()) {
 void on_fork(void (*handler)()) { pthread_atfork(nullptr, nullptr, handler); }
 
 void on_unload(void (*handler)()) {
-  if (unload_handler.exchange(handler) == nullptr) std::atexit([] { exit_handlers_ran = true; });
+  for (std::atomic<void (*)()>& place : unload_handlers) {
+    void (*earlier)() = nullptr;
+    if (place.compare_exchange_strong(earlier, handler)) {
+      std::atexit([] { exit_handlers_ran = true; });
+      return;
+    }
+    if (earlier == handler) return;
+  }
 }
 
 void stay_loaded() {
   Dl_info self{};
-  if (dladdr(&unload_handler, &self) != 0)
+  if (dladdr(&unload_handlers, &self) != 0)
     dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 

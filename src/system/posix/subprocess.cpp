@@ -49,6 +49,18 @@ finished_process run(const std::filesystem::path& program,
   return finished;
 }
 
+void become(const std::vector<std::string>& command) {
+  std::vector<char*> words;
+  words.reserve(command.size() + 1);
+  for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
+  words.push_back(nullptr);
+  execvp(words.front(), words.data());
+  fail(errc::io_error, "Cannot run ", in_quotes(command.front()), ": ",
+       std::system_category().message(errno), ".");
+}
+
+void set_environment(const char* name, const std::string& value) { setenv(name, value.c_str(), 1); }
+
 void remove_from_environment(const char* name) { unsetenv(name); }
 
 bool is_terminal(int descriptor) {

@@ -1,0 +1,88 @@
+#include "cli/audit/lowered_ptx.hpp"
+
+#include <algorithm>
+
+#include "cli/toolkit/isa_floor.hpp"
+#include "common/text.hpp"
+#include "format/names/names.hpp"
+#include "format/ptx/blame.hpp"
+#include "format/ptx/edit.hpp"
+#include "format/ptx/reader.hpp"
+
+namespace cudacompat::cli {
+namespace {
+
+constexpr std::string_view supplied_by_every_driver[] = {"vprintf", "malloc", "free",
+                                                         "__assertfail"};
+
+std::string undefined(std::string_view function, std::string_view because) {
+  return cat("error : it calls '", function, "'", because, '\n');
+}
+
+}  // namespace
+
+lowered_ptx::lowered_ptx(const std::vector<const format::fatbin_entry*>& entries,
+                         const std::vector<toolkit>& toolkits)
+    : toolkits_(toolkits) {
+  std::map<std::string, bool> is_defined;
+  for (const format::fatbin_entry* entry : entries) {
+    unit& added = units_.emplace_back(
+        unit{format::without_line_info(format::clean_ptx(entry->unpack())), {}});
+    if (const std::optional<isa_floor> found = find_isa_floor(added.text, toolkits))
+      added.floor = found->isa;
+    for (const format::ptx_statement& each : format::read_ptx_statements(added.text)) {
+      if (each.kind == format::ptx_statement::function)
+        is_defined[std::string(each.name)] |= each.defines;
+    }
+  }
+  for (const std::string_view each : supplied_by_every_driver) is_defined[std::string(each)] = true;
+  for (const auto& [function, defined] : is_defined) {
+    if (!defined)
+      unresolved_ +=
+          undefined(function, ", which only a driver as new as the toolkit is known to supply");
+  }
+}
+
+auto lowered_ptx::lost_under(ptx_version isa) -> const lost_kernels* {
+  if (!std::all_of(units_.begin(), units_.end(), [](const unit& each) { return each.floor; }))
+    return nullptr;
+  const auto [place, is_new] = by_isa_.try_emplace(isa);
+  if (is_new) place->second = find_lost(isa);
+  return &place->second;
+}
+
+auto lowered_ptx::find_lost(ptx_version isa) const -> lost_kernels {
+  const auto is_above = [&](const unit& each) { return *each.floor > isa; };
+  if (unresolved_.empty() && std::none_of(units_.begin(), units_.end(), is_above)) return {};
+  format::blamed_code removed;
+  std::vector<std::string> texts;
+  for (const unit& each : units_) {
+    std::string& text = texts.emplace_back(format::restamp(each.text, isa));
+    for (std::string log;
+         is_above(each) && !(log = complaints_about(text, toolkits_.front())).empty();) {
+      if (format::remove_blamed(text, log, removed)) continue;
+      for (const std::string_view kernel : format::read_ptx_kernels(text))
+        removed.emplace(kernel, trim(text_after(split(log, "\n").front(), " : ")));
+      break;
+    }
+  }
+  // What is taken out of one source is undefined in the others.
+  for (bool has_changed = true; has_changed;) {
+    std::string log = unresolved_;
+    for (const auto& [name, cause] : removed) log += undefined(name, cat(": ", cause));
+    has_changed = false;
+    for (std::string& text : texts) {
+      if (format::remove_blamed(text, log, removed)) has_changed = true;
+    }
+  }
+  lost_kernels lost;
+  for (const unit& each : units_) {
+    for (const std::string_view kernel : format::read_ptx_kernels(each.text)) {
+      if (const auto found = removed.find(kernel); found != removed.end())
+        lost[found->second].insert(format::readable_name(kernel));
+    }
+  }
+  return lost;
+}
+
+}  // namespace cudacompat::cli

@@ -1,0 +1,195 @@
+#include "cli/audit/own_runtime_judge.hpp"
+
+#include <cudacompat/report.hpp>
+
+#include <algorithm>
+
+#include "common/text.hpp"
+#include "format/host/linked_runtime.hpp"
+#include "format/names/names.hpp"
+#include "system/driver.hpp"
+#include "system/driver_symbols.hpp"
+
+namespace cudacompat::cli {
+namespace {
+
+namespace status = system::status;
+
+bool matches(std::string_view pattern, std::string_view name) {
+  const std::size_t star = pattern.find('*');
+  if (star == std::string_view::npos) return pattern == name;
+  if (!take_prefix(name, pattern.substr(0, star))) return false;
+  for (std::size_t skipped = 0; skipped <= name.size(); ++skipped) {
+    if (matches(pattern.substr(star + 1), name.substr(skipped))) return true;
+  }
+  return false;
+}
+
+/// As the source spells it: "cudaGraphAddNode" for "cudaGraphAddNode_v2".
+std::string_view as_written(std::string_view call) { return call.substr(0, call.find('_', 2)); }
+
+bool is_library_of_runtime(const input_file& input, const format::own_runtime& runtime) {
+  return runtime.is_whole && input.contents.groups.empty();
+}
+
+problem no_image(const load::fatbin_plan& plan, const load::linked_fatbin& fatbin) {
+  if (plan.target.sm == 0) return nothing_fits(fatbin.images(), plan.host.gpu.sm);
+  const std::string target = to_string(plan.target, "");
+  if (first_ptx(plan.target) > release_of(plan.host.driver).ptx) {
+    return {answer::no,
+            cat("its code for this GPU is for sm_", target, ", which needs driver ",
+                first_release_with(first_ptx(plan.target)).branch),
+            cat("guard the kernels for sm_", target, " and name them as OPTIONAL"),
+            {},
+            {},
+            plan.driver_status()};
+  }
+  return {
+      answer::no,
+      cat("its cubin for sm_", target, " needs a newer driver, and it has no PTX for that target"),
+      cat("nvcc -gencode arch=compute_", target, ",code=compute_", target,
+          " (CMake: MIN_DRIVER, for the target that compiles it)"),
+      {},
+      {},
+      plan.driver_status()};
+}
+
+}  // namespace
+
+own_runtime_judge::own_runtime_judge(const std::vector<input_file>& inputs, audit_settings settings)
+    : settings_(std::move(settings)) {
+  std::vector<format::runtime_call> offered;
+  for (const input_file& input : inputs) {
+    format::own_runtime runtime(input.contents);
+    if (is_library_of_runtime(input, runtime)) {
+      offered.insert(offered.end(), runtime.calls.begin(), runtime.calls.end());
+      served_[&input] = {};
+    } else if (runtime.is_present()) {
+      if (runtime.is_whole) runtime.calls.clear();
+      served_[&input] = {std::move(runtime.calls), runtime.is_whole,
+                         load::relocatable_fatbins(input.contents)};
+    }
+  }
+  for (const input_file& input : inputs) {
+    const format::file_contents& file = input.contents;
+    const bool links_shared =
+        std::any_of(file.libraries.begin(), file.libraries.end(), format::is_runtime_library);
+    if (offered.empty() || serves(input) || (!links_shared && format::linked_runtime(file).known()))
+      continue;
+    served_file& added = served_[&input] = {{}, false, load::relocatable_fatbins(file)};
+    for (const format::runtime_call& call : offered) {
+      if (std::count(file.imports.begin(), file.imports.end(), call.name) != 0)
+        added.calls.push_back(call);
+    }
+  }
+}
+
+std::set<int> own_runtime_judge::relocatable_targets(const input_file& input) const {
+  std::set<int> targets;
+  for (const load::linked_fatbin& fatbin : served_.at(&input).relocatable) {
+    if (load::is_device_runtime(fatbin)) continue;
+    for (const image& code : fatbin.images()) targets.insert(code.target.sm);
+  }
+  return targets;
+}
+
+bool own_runtime_judge::is_optional(std::string_view name) const {
+  const std::string_view spellings[] = {name, format::without_parameters(name),
+                                        format::base_name(name)};
+  return std::any_of(
+      settings_.optional.begin(), settings_.optional.end(), [&](const std::string& pattern) {
+        return std::any_of(std::begin(spellings), std::end(spellings),
+                           [&](std::string_view each) { return matches(pattern, each); });
+      });
+}
+
+void own_runtime_judge::add_unless_optional(problem found, const std::set<std::string>& kernels,
+                                            judgement& verdict) {
+  std::set<std::string> needed;
+  std::copy_if(kernels.begin(), kernels.end(), std::inserter(needed, needed.end()),
+               [&](const std::string& each) { return !is_optional(each); });
+  if (needed.empty() && !kernels.empty()) return;
+  if (!needed.empty()) found.kernel_lists = {&*kernel_lists_.insert(std::move(needed)).first};
+  verdict.add(std::move(found));
+}
+
+void own_runtime_judge::judge_calls(const served_file& file, const std::string& name,
+                                    const machine& host, judgement& verdict) const {
+  if (file.hides_its_calls && host.driver < newest_release.cuda) {
+    verdict.add({answer::uncertain,
+                 "it holds every call of the runtime, so which of them it makes cannot be told",
+                 "link with -Wl,--gc-sections", name});
+  }
+  for (const format::runtime_call& call : file.calls) {
+    const cuda_version since = system::first_driver_with(call.entry_point);
+    if (host.driver >= since || is_optional(as_written(call.name))) continue;
+    verdict.add({answer::no,
+                 cat(as_written(call.name), " needs driver ", release_of(since).branch),
+                 "check the call's result, and name it as OPTIONAL",
+                 name,
+                 {},
+                 status::needs_newer_driver});
+  }
+}
+
+void own_runtime_judge::judge_lowered(const entry_list& entries, const std::string& name,
+                                      const machine& host, judgement& verdict) {
+  if (!toolkits_) toolkits_ = open_toolkits(settings_.toolkits);
+  lowered_ptx& code = lowered_.try_emplace(entries, entries, *toolkits_).first->second;
+  const lowered_ptx::lost_kernels* lost = code.lost_under(release_of(host.driver).ptx);
+  if (lost == nullptr) {
+    return verdict.add({answer::uncertain,
+                        "its PTX is newer than the driver, and no ptxas here can tell what it uses",
+                        "--toolkit, with the toolkit that built it", name});
+  }
+  for (const auto& [cause, kernels] : *lost) {
+    add_unless_optional(
+        {answer::no,
+         cause,
+         "guard the kernel with cudacompat::select(&kernel), and name it as OPTIONAL",
+         name,
+         {},
+         status::unsupported_ptx_version},
+        kernels, verdict);
+  }
+}
+
+void own_runtime_judge::judge(const input_file& input,
+                              const std::vector<load::linked_fatbin>& fatbins, const machine& host,
+                              judgement& verdict) {
+  const served_file& file = served_.at(&input);
+  const std::string name = input.path.filename().u8string();
+  judge_calls(file, name, host, verdict);
+  entry_list to_link;
+  bool is_link_lowered = false;
+  for (const auto& [fatbin, plan] : load::plan_fatbins(fatbins, file.relocatable, host)) {
+    const candidate* best = plan.best();
+    if (best == nullptr) {
+      problem found = no_image(plan, *fatbin);
+      found.file = name;
+      add_unless_optional(std::move(found), fatbin->kernels(), verdict);
+      continue;
+    }
+    // What is in doubt does no harm if the next is sure to work.
+    const auto end = plan.candidates.end();
+    const auto sure = std::find_if(plan.candidates.begin(), end, [](const candidate& each) {
+      return each.verdict.runs == answer::yes || each.verdict.why == reason::restamped;
+    });
+    const candidate& used = sure != end ? *sure : *best;
+    if (sure == end)
+      add_unless_optional({answer::uncertain, explain(used, host), {}, name}, fatbin->kernels(),
+                          verdict);
+    verdict.needs_jit |= used.route == route::ptx;
+    verdict.code.insert(cat(used.code.kind, ' ', target_name(used.code)));
+    const format::fatbin_entry* entry = &fatbin->group->images.entries[used.variant];
+    if (fatbin->group->is_relocatable && used.route == route::ptx) {
+      to_link.push_back(entry);
+      is_link_lowered |= used.restamped;
+    } else if (used.restamped) {
+      judge_lowered({entry}, name, host, verdict);
+    }
+  }
+  if (is_link_lowered) judge_lowered(to_link, name, host, verdict);
+}
+
+}  // namespace cudacompat::cli

@@ -1,0 +1,78 @@
+#include "cli/run.hpp"
+
+#include <filesystem>
+
+#include "cli/console.hpp"
+#include "cli/inputs/input_files.hpp"
+#include "common/failure.hpp"
+#include "format/host/linked_runtime.hpp"
+#include "system/process.hpp"
+#include "system/subprocess.hpp"
+
+namespace cudacompat::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// As the shell would find it; empty if it would not.
+fs::path find_command(const std::string& name) {
+  if (contains(name, "/")) return name;
+  const std::string folders = system::environment("PATH");
+  for (const std::string_view folder : split(folders, ":")) {
+    std::error_code ignored;
+    if (fs::path path = fs::path(folder) / name; fs::is_regular_file(path, ignored)) return path;
+  }
+  return {};
+}
+
+void say_if_out_of_reach(const std::string& name, const fs::path& runtimes) {
+  // A script or an unreadable program may still load libraries that we can serve.
+  ignoring_failure([&] {
+    const input_file program(find_command(name));
+    for (const std::string_view library : program.contents.libraries) {
+      if (!format::is_runtime_library(library)) continue;
+      if (!system::is_present(runtimes / library))
+        complain(cat("cudacompat: ", in_quotes(name), " needs ", library,
+                     ", which this build of cudacompat lacks, so it keeps NVIDIA's."));
+      return;
+    }
+    if (format::linked_runtime(program.contents).known()) {
+      complain(cat("cudacompat: ", in_quotes(name),
+                   " holds NVIDIA's static runtime, which cannot be replaced; "
+                   "build it with cudacompat_use_runtime, or with nvcc --cudart shared."));
+    }
+  });
+}
+
+void prepend_to(const char* variable, const std::string& first) {
+  const std::string rest = system::environment(variable);
+  system::set_environment(variable, cat(first, rest.empty() ? "" : ":", rest));
+}
+
+}  // namespace
+
+int run_with_runtime(const run_arguments& arguments) {
+  const fs::path folder =
+      (system::executable_path().parent_path() / CUDACOMPAT_SHARED_RUNTIMES).lexically_normal();
+  const std::vector<fs::path> runtimes = system::list_folder(folder);
+  if (runtimes.empty()) {
+    fail(errc::io_error, "There is no runtime in ", in_quotes(folder.u8string()),
+         "; build cudacompat with a CUDA toolkit at hand.");
+  }
+  if (folder.u8string().find_first_of(":;") != std::string::npos) {
+    fail(errc::invalid_argument, "The dynamic linker cannot be given ",
+         in_quotes(folder.u8string()),
+         "; move cudacompat to a folder without a colon or semicolon in its path.");
+  }
+  say_if_out_of_reach(arguments.command.front(), folder);
+  prepend_to("LD_LIBRARY_PATH", folder.u8string());
+  // Only a preload comes before a program's own RPATH. Its list is split at spaces too.
+  for (const fs::path& each : runtimes) {
+    if (format::is_runtime_library(each.filename().u8string()))
+      prepend_to("LD_PRELOAD",
+                 (contains(each.u8string(), " ") ? each.filename() : each).u8string());
+  }
+  system::become(arguments.command);
+}
+
+}  // namespace cudacompat::cli

@@ -1,0 +1,110 @@
+#include "fatbin/device_link.hpp"
+
+#include "common/refusal.hpp"
+#include "common/text.hpp"
+#include "format/ptx/edit.hpp"
+#include "format/ptx/jit_options.hpp"
+#include "format/ptx/reader.hpp"
+#include "system/workers.hpp"
+
+namespace cudacompat::load {
+namespace {
+
+/// Each step throws a `refusal` that has the log of the compiler or the linker.
+class linker {
+ public:
+  linker(const system::driver& cuda, bool keeps_debug_info) : cuda_(cuda), options_(cuda, {}) {
+    options_.keep_log_in(log_);
+    if (keeps_debug_info) options_.keep_debug_info();
+    check_load(cuda, cuda.link_create(options_.count, options_.names, options_.values, &state_));
+  }
+  linker(const linker&) = delete;
+  linker& operator=(const linker&) = delete;
+  ~linker() { cuda_.link_destroy(state_); }
+
+  void add(const part_code& code) {
+    enum : int { cubin, ptx, fatbin };
+    driver_input input(cuda_, code);
+    const int kind = input.is_fatbin() ? fatbin : code.needs_jit ? ptx : cubin;
+    const std::size_t size = input.image.size() + (kind == ptx ? 1 : 0);
+    check(cuda_.link_add(state_, kind, input.image.data(), size, "input", input.count, input.names,
+                         input.values));
+  }
+
+  std::string finish() {
+    void* cubin = nullptr;
+    std::size_t size = 0;
+    check(cuda_.link_complete(state_, &cubin, &size));
+    return {static_cast<const char*>(cubin), size};
+  }
+
+ private:
+  void check(int result) const {
+    // An undefined reference has no code of its own.
+    const bool has_complained = result == system::status::unknown && log_.front() != '\0';
+    check_load(cuda_, has_complained ? system::status::symbol_not_found : result, log_);
+  }
+
+  const system::driver& cuda_;
+  std::string log_;
+  driver_input options_;
+  void* state_ = nullptr;
+};
+
+bool leave_out_blamed(part_code& code, const refusal& refused) {
+  return code.needs_jit && format::remove_blamed(code.bytes, refused.log, code.left_out);
+}
+
+/// Finds what the JIT refuses, and leaves the rest in the driver's cache for the link.
+void compile_alone(const context& where, part_code& code) {
+  const context_scope scope(where.cuda, where.handle);
+  for (;;) {
+    try {
+      return linker(where.cuda, false).add(code);
+    } catch (const refusal& refused) {
+      if (!leave_out_blamed(code, refused)) throw;
+    }
+  }
+}
+
+}  // namespace
+
+part_code relocatable_code(const format::fatbin_entry& entry, const candidate& planned) {
+  if (entry.code.kind == code_kind::cubin) return {entry.unpack()};
+  part_code code{format::clean_ptx(entry.unpack()), true};
+  const format::jit_options jit = format::jit_options_in(split(entry.ptxas_options(), " "));
+  code.record.max_registers = static_cast<std::uint16_t>(jit.max_registers);
+  code.ptxas_options = jit.others;
+  if (format::has_line_info(code.bytes)) code.record.flags |= format::part_record::line_info;
+  if (format::is_debug_build(code.bytes)) code.record.flags |= format::part_record::debug;
+  if (planned.restamped) code.lower_to(planned.code.isa);
+  return code;
+}
+
+part_code link_device_code(const context& where, std::vector<part_code> inputs) {
+  const outside_capture relaxed(where.cuda);
+  parallel_for(inputs.size(), [&](std::size_t i) {
+    if (inputs[i].needs_jit) compile_alone(where, inputs[i]);
+  });
+  bool is_debug_build = false;
+  for (const part_code& each : inputs)
+    is_debug_build |= (each.record.flags & format::part_record::debug) != 0;
+
+  const context_scope scope(where.cuda, where.handle);
+  part_code linked;
+  while (linked.bytes.empty()) {
+    try {
+      linker all(where.cuda, is_debug_build);
+      for (const part_code& each : inputs) all.add(each);
+      linked.bytes = all.finish();
+    } catch (const refusal& refused) {
+      bool has_changed = false;
+      for (part_code& each : inputs) has_changed |= leave_out_blamed(each, refused);
+      if (!has_changed) throw;
+    }
+  }
+  for (part_code& each : inputs) linked.left_out.merge(each.left_out);
+  return linked;
+}
+
+}  // namespace cudacompat::load

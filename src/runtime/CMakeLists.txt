@@ -1,0 +1,81 @@
+# The runtime is built once for each major of CUDA, since their structures differ. It needs only the
+# headers of a toolkit.
+set(toolkits ${CUDACOMPAT_RUNTIME_TOOLKITS})
+if(NOT toolkits)
+  find_program(CUDACOMPAT_NVCC nvcc NO_CMAKE_FIND_ROOT_PATH HINTS ${CUDAToolkit_ROOT} ENV CUDA_PATH
+               PATHS /usr/local/cuda PATH_SUFFIXES bin)
+  mark_as_advanced(CUDACOMPAT_NVCC)
+  set(nvcc ${CMAKE_CUDA_COMPILER} ${CUDACOMPAT_NVCC})
+  list(GET nvcc 0 nvcc)
+  if(nvcc)
+    file(REAL_PATH ${nvcc} nvcc)
+    cmake_path(SET toolkits NORMALIZE ${nvcc}/../..)
+  endif()
+endif()
+if(CUDACOMPAT_COMPONENTS)
+  list(APPEND toolkits ${CUDACOMPAT_COMPONENTS}/cuda-12.9)
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+set(majors)
+foreach(toolkit IN LISTS toolkits)
+  file(GLOB header ${toolkit}/include/cuda_runtime_api.h ${toolkit}/targets/*/include/cuda_runtime_api.h)
+  set(version 0)
+  if(header)
+    list(GET header 0 header)
+    file(STRINGS ${header} version REGEX "^#define CUDART_VERSION ")
+    string(REGEX MATCH "[0-9]+" version "${version}")
+  endif()
+  math(EXPR major "${version} / 1000")
+  if(version LESS 12090 OR major GREATER 13)
+    if(CUDACOMPAT_RUNTIME_TOOLKITS)
+      message(FATAL_ERROR "The runtime is built against CUDA 12.9 or 13, and ${toolkit} is neither.")
+    endif()
+    continue()
+  elseif(major IN_LIST majors)
+    continue()
+  endif()
+  list(APPEND majors ${major})
+  cmake_path(GET header PARENT_PATH headers)
+
+  # One object, so that a program gets all of its calls from us or none. The linker drops the rest.
+  set(objects cudacompat_runtime${major}_objects)
+  add_library(${objects} OBJECT ${sources})
+  cudacompat_build_as_library(${objects})
+  set_target_properties(${objects} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_compile_options(${objects} PRIVATE ${for_size})
+  target_link_libraries(${objects} PRIVATE cudacompat)
+  target_include_directories(${objects} SYSTEM PRIVATE ${headers})
+
+  set(static cudacompat_runtime${major})
+  add_library(${static} STATIC $<TARGET_OBJECTS:${objects}>)
+  add_library(cudacompat::runtime${major} ALIAS ${static})
+  set_target_properties(${static} PROPERTIES EXPORT_NAME runtime${major})
+  target_link_libraries(${static} PUBLIC cudacompat)
+  # Asking for one call brings in the object before any other runtime on the command line.
+  if(MSVC)
+    target_link_options(${static} INTERFACE "$<HOST_LINK:/OPT:REF;/INCLUDE:cudaRuntimeGetVersion>")
+  else()
+    target_link_options(${static} INTERFACE
+      "$<HOST_LINK:LINKER:--gc-sections>"
+      "$<HOST_LINK:LINKER:--undefined=cudaRuntimeGetVersion>"
+      "$<HOST_LINK:LINKER:--exclude-libs=lib${static}.a>")
+  endif()
+
+  if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+    set(shared cudacompat_cudart${major})
+    configure_file(exports.map.in exports${major}.map @ONLY)
+    add_library(${shared} SHARED $<TARGET_OBJECTS:${objects}>)
+    target_link_libraries(${shared} PRIVATE cudacompat)
+    target_link_options(${shared} PRIVATE LINKER:--gc-sections LINKER:-z,nodelete LINKER:-Bsymbolic
+      "LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports${major}.map")
+    set_target_properties(${shared} PROPERTIES PREFIX "" OUTPUT_NAME libcudart SUFFIX .so.${major}
+      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin/${shared_runtimes})
+  endif()
+endforeach()
+
+if(majors)
+  list(GET majors 0 major)
+  add_library(cudacompat::runtime ALIAS cudacompat_runtime${major})
+endif()
+set(cudacompat_runtime_majors ${majors} CACHE INTERNAL "")

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <optional>
+
+#include "fatbin/fatbin_module.hpp"
+#include "runtime/toolkit.hpp"
+
+namespace cudacompat::runtime {
+
+/// Asks the driver. Those that it does not know are 0.
+cudaFuncAttributes attributes_of(CUfunction function);
+
+struct function_setting {
+  std::optional<cudaFuncAttribute> attribute;  ///< None for its preference of cache.
+  int value;
+
+  cudaError_t apply_to(CUfunction function) const;
+};
+
+/// A registered kernel in one context. Safe to share.
+class loaded_kernel {
+ public:
+  loaded_kernel(load::fatbin_module::found_kernel found, const load::context& where)
+      : code(std::move(found)), context(where.id), device(where.gpu.ordinal) {}
+
+  CUfunction function() const { return static_cast<CUfunction>(code.function); }
+
+  /// The driver is asked only if they may have changed.
+  cudaFuncAttributes attributes();
+  void note_changed_attributes() { ++changes_; }
+  /// The program has its handle in the driver's library, and so can change them behind our back.
+  void note_exposed() { is_exposed_.store(true, std::memory_order_relaxed); }
+
+  const load::fatbin_module::found_kernel code;
+  const std::uint64_t context;
+  const int device;
+
+ private:
+  static constexpr std::size_t words =
+      offsetof(cudaFuncAttributes, reserved) / sizeof(std::uint64_t);
+
+  std::atomic<bool> is_exposed_{false};
+  std::atomic<unsigned> changes_{1};
+  std::atomic<unsigned> changes_when_read_{0};
+  std::mutex reading_;
+  std::atomic<std::uint64_t> attributes_[words] = {};
+};
+
+}  // namespace cudacompat::runtime

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cudacompat/machine.hpp>
+#include <cudacompat/rules.hpp>
+#include <cudacompat/variant.hpp>
+
+// What the environment's variables say about a plan.
+namespace cudacompat::load {
+
+/// Without NVRTC, which is slow to look for.
+machine describe_machine(cuda_version driver, gpu_info gpu);
+
+/// Less the routes that CUDACOMPAT_FORCE rules out. Fails if that names no route.
+preferences as_forced(preferences allowed);
+
+/// As CUDA_FORCE_PTX_JIT has it.
+rules::fatbin_mode driver_fatbin_mode();
+
+}  // namespace cudacompat::load

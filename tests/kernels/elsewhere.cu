@@ -1,0 +1,1 @@
+extern "C" __device__ int elsewhere(int value) { return value + 1; }

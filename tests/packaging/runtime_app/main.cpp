@@ -1,0 +1,3 @@
+extern "C" int launch();
+
+int main() { return launch(); }
