@@ -7,6 +7,11 @@
 
 namespace {
 
+/// Like k0. Our runtime remembers less about a kernel whose handle the program has taken.
+__global__ void for_driver(int n, float a, const float* x, float* y) {
+  if (threadIdx.x < n) y[threadIdx.x] += a * x[threadIdx.x];
+}
+
 template <class Call>
 void add(const char* name, bool is_queued, Call call) {
   auto* added = benchmark::RegisterBenchmark(name, [=](benchmark::State& state) {
@@ -27,7 +32,7 @@ int main(int count, char** words) {
   cudaFunction_t kernel = nullptr;
   cudaEvent_t marker = nullptr;
   void* bytes = nullptr;
-  harness::require(cudaGetFuncBySymbol(&kernel, reinterpret_cast<const void*>(k0)));
+  harness::require(cudaGetFuncBySymbol(&kernel, reinterpret_cast<const void*>(for_driver)));
   harness::require(cudaEventCreateWithFlags(&marker, cudaEventDisableTiming));
   harness::require(cudaMalloc(&bytes, 256));
   CUcontext context = nullptr;

@@ -25,11 +25,11 @@ install(FILES ${PROJECT_BINARY_DIR}/cudacompat.pc DESTINATION ${CMAKE_INSTALL_LI
 foreach(major IN LISTS cudacompat_runtime_majors)
   install(TARGETS cudacompat_runtime${major} EXPORT cudacompat)
   if(TARGET cudacompat_cudart${major})  # Off the loader's path, where it would serve every program.
-    install(TARGETS cudacompat_cudart${major} DESTINATION ${CMAKE_INSTALL_LIBDIR}/cudacompat)
+    install(TARGETS cudacompat_cudart${major} EXPORT cudacompat DESTINATION ${CMAKE_INSTALL_LIBDIR}/cudacompat)
   endif()
   set(at @)
   file(CONFIGURE OUTPUT link${major}.rsp CONTENT
-    "--gc-sections -Xlinker --exclude-libs=libcudacompat_runtime${major}.a:libcudacompat.a:libzstd.a:liblz4.a\n")
+    "--gc-sections -Xlinker --undefined=cudacompatRuntime -Xlinker --exclude-libs=libcudacompat.a:libzstd.a:liblz4.a\n")
   install(FILES ${PROJECT_BINARY_DIR}/link${major}.rsp DESTINATION ${CMAKE_INSTALL_LIBDIR}/cudacompat)
   set(names cudacompat-runtime${major})
   if(cudacompat_runtime_majors MATCHES "^${major}")

@@ -91,8 +91,9 @@ void add_audit(CLI::App& app, action& chosen) {
                "Its GPUs; by default, those that the code targets")
       ->needs(gate);
   command->add_option("--since", to->since, "List the machines lost since this older build");
-  add_repeated(command, "--optional", to->settings.optional,
-               "With our runtime: a kernel or call that may fail; * stands for any text");
+  add_repeated(
+      command, "--optional", to->settings.optional,
+      "A library, or a kernel or call under our runtime, that may fail; * stands for any text");
   add_repeated(command, "--toolkit", to->settings.toolkits,
                "With our runtime: a toolkit whose ptxas checks the PTX");
   command->add_flag("--skip-bundles", to->settings.skips_bundles,
@@ -120,8 +121,8 @@ void add_doctor(CLI::App& app, action& chosen) {
 }
 
 void add_cache(CLI::App& app, action& chosen) {
-  const auto [command, to] =
-      add_command(app, chosen, "cache", "Show or empty the cache of compiled source", cache);
+  const auto [command, to] = add_command(
+      app, chosen, "cache", "Show or empty the cache of compiled and split code", cache);
   command->add_option("action", to->action)->required()->check(CLI::IsMember({"info", "clear"}));
 }
 

@@ -232,7 +232,11 @@ void context::make_current(std::uint64_t id) {
 void context::require_managed(std::uint64_t id) {
   auto& known = immortal<known_contexts>();
   const std::lock_guard lock(known.mutex);
-  if (known.find_alive([&](const context& each) { return each.id == id; })) return;
+  if (!known.find_alive([&](const context& each) { return each.id == id; }))
+    fail_for_lost_managed();
+}
+
+void context::fail_for_lost_managed() {
   fail(errc::context_lost,
        "The context that held this module's __managed__ variables has been reset or destroyed; "
        "reset this one too, or update the NVIDIA driver to 525 or later.");

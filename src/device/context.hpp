@@ -35,6 +35,8 @@ class context {
     if (code.managed_context != 0) require_managed(code.managed_context);
   }
 
+  [[noreturn]] static void fail_for_lost_managed();
+
   /// No other thread may be using the library.
   static void forget_all() noexcept;
 

@@ -73,7 +73,8 @@ class parted_image final : public loaded_image {
     const std::uint64_t size = reader().part(wanted).size;
     if (size < trivial_bytes) return parts;
     const unsigned misses = misses_++;
-    if (misses == 0 || !library::is_lazy_in(module_.context->cuda)) return parts;
+    if (misses == 0 || !library::is_lazy_in(module_.context->cuda) || system::is_within_loader())
+      return parts;
     const std::size_t most = std::min(system::usable_cores(), misses == 1 ? 4U : ~0U);
     const std::uint32_t count = reader().part_count();
     for (std::uint32_t step = 1; step < count && parts.size() < most; ++step) {

@@ -17,6 +17,12 @@ const format::fatbin_entry* smallest_entry(const format::code_group& group, code
   return found;
 }
 
+/// The one from which its symbols are the quickest to read; null if there is none.
+const format::fatbin_entry* telling_entry(const format::code_group& group) {
+  const format::fatbin_entry* cubin = smallest_entry(group, code_kind::cubin);
+  return cubin != nullptr ? cubin : smallest_entry(group, code_kind::ptx);
+}
+
 /// Whether the code is for one generation, or uses an 'a' or 'f' target.
 bool is_specialised(const linked_fatbin& fatbin) {
   const std::vector<image>& images = fatbin.images();
@@ -63,24 +69,6 @@ bool has_sibling(const linked_fatbin& fatbin, const std::vector<fatbin_finding>&
   });
 }
 
-/// Beside linked code, relocatable code is only what the device linker was given.
-bool is_link_input(const format::file_contents& file, const format::code_group& group) {
-  return group.is_relocatable && group.member.empty() &&
-         std::any_of(file.groups.begin(), file.groups.end(),
-                     [](const format::code_group& each) { return !each.is_relocatable; });
-}
-
-/// Whether all its kernels come from these inputs, as do those of a device link's result.
-bool is_made_of(const linked_fatbin& fatbin, const std::vector<linked_fatbin>& inputs) {
-  if (inputs.empty() || fatbin.kernels().empty()) return false;
-  return std::all_of(
-      fatbin.kernels().begin(), fatbin.kernels().end(), [&](const std::string& kernel) {
-        return std::any_of(inputs.begin(), inputs.end(), [&](const linked_fatbin& input) {
-          return input.kernels().count(kernel) != 0;
-        });
-      });
-}
-
 }  // namespace
 
 linked_fatbin::linked_fatbin(const format::code_group& group) : group(&group) {}
@@ -115,11 +103,19 @@ fatbin_plan linked_fatbin::plan_on(const machine& host, const fatbin_policy& pol
 
 const std::set<std::string>& linked_fatbin::kernels() const {
   if (kernels_) return *kernels_;
-  const format::fatbin_entry* entry = smallest_entry(*group, code_kind::cubin);
-  if (entry == nullptr) entry = smallest_entry(*group, code_kind::ptx);
+  const format::fatbin_entry* entry = telling_entry(*group);
   if (entry == nullptr) return kernels_.emplace();
   const std::vector<std::string> names = format::kernel_names(entry->code.kind, entry->unpack());
   return kernels_.emplace(names.begin(), names.end());
+}
+
+bool linked_fatbin::defines_anything() const {
+  if (!kernels().empty()) return true;
+  if (!has_variables_) {
+    const format::fatbin_entry* entry = telling_entry(*group);
+    has_variables_ = entry != nullptr && format::has_variables(entry->code.kind, entry->unpack());
+  }
+  return *has_variables_;
 }
 
 std::vector<candidate> fatbin_finding::candidates(const machine& host) const {
@@ -170,47 +166,16 @@ std::vector<fatbin_finding> judge_fatbins(const std::vector<linked_fatbin>& fatb
   return findings;
 }
 
-bool is_device_runtime(const linked_fatbin& fatbin) {
-  return !fatbin.kernels().empty() &&
-         contains(*fatbin.kernels().begin(), "_cuda_device_runtime_cu_");
-}
-
-std::vector<planned_fatbin> plan_fatbins(const std::vector<linked_fatbin>& linked,
-                                         const std::vector<linked_fatbin>& relocatable,
-                                         const machine& host, const fatbin_policy& policy) {
-  std::vector<planned_fatbin> planned;
-  // A link of PTX alone leaves a fatbin without images.
-  bool must_link = std::none_of(linked.begin(), linked.end(), [&](const linked_fatbin& each) {
-    return is_made_of(each, relocatable);
-  });
-  for (const linked_fatbin& fatbin : linked) {
-    fatbin_plan plan = fatbin.plan_on(host, policy);
-    const bool is_sure = plan.best() != nullptr && plan.best()->verdict.runs == answer::yes;
-    if (!is_sure && is_made_of(fatbin, relocatable)) {
-      must_link = true;
-    } else if (is_sure || !fatbin.kernels().empty()) {
-      planned.push_back({&fatbin, std::move(plan)});
-    }
-  }
-  for (const linked_fatbin& fatbin : relocatable) {
-    if (must_link && !is_device_runtime(fatbin))
-      planned.push_back({&fatbin, fatbin.plan_on(host, policy)});
-  }
-  return planned;
-}
-
-std::vector<linked_fatbin> relocatable_fatbins(const format::file_contents& file) {
-  std::vector<linked_fatbin> fatbins;
-  for (const format::code_group& group : file.groups) {
-    if (!group.images.entries.empty() && is_link_input(file, group)) fatbins.emplace_back(group);
-  }
-  return fatbins;
-}
-
 std::vector<linked_fatbin> loadable_fatbins(const format::file_contents& file) {
+  // Beside linked code, relocatable code is only what the device linker was given.
+  const bool is_linked =
+      std::any_of(file.groups.begin(), file.groups.end(),
+                  [](const format::code_group& group) { return !group.is_relocatable; });
   std::vector<linked_fatbin> fatbins;
   for (const format::code_group& group : file.groups) {
-    if (!group.images.entries.empty() && !is_link_input(file, group)) fatbins.emplace_back(group);
+    if (!group.images.entries.empty() &&
+        !(is_linked && group.is_relocatable && group.member.empty()))
+      fatbins.emplace_back(group);
   }
   return fatbins;
 }

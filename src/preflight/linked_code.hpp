@@ -25,11 +25,15 @@ class linked_fatbin {
   /// Readable names.
   const std::set<std::string>& kernels() const;
 
+  /// Whether it has a kernel or a variable.
+  bool defines_anything() const;
+
   const format::code_group* group;
 
  private:
   mutable std::optional<std::vector<image>> images_;
   mutable std::optional<std::set<std::string>> kernels_;
+  mutable std::optional<bool> has_variables_;
   mutable std::map<std::size_t, image> cubins_;
 };
 
@@ -46,24 +50,6 @@ struct fatbin_finding {
 std::vector<fatbin_finding> judge_fatbins(const std::vector<linked_fatbin>& fatbins,
                                           const machine& host,
                                           rules::fatbin_mode mode = rules::fatbin_mode::usual);
-
-/// Whether it is that of libcudadevrt, which only kernels that launch others need.
-bool is_device_runtime(const linked_fatbin& fatbin);
-
-struct planned_fatbin {
-  const linked_fatbin* fatbin;
-  fatbin_plan plan;
-};
-
-/// What our runtime would run of a file's `linked` fatbins, and of the `relocatable` ones if a
-/// device link would have to be made again. Left out are those that hold no kernel and might not
-/// run, and the toolkit's device runtime.
-std::vector<planned_fatbin> plan_fatbins(const std::vector<linked_fatbin>& linked,
-                                         const std::vector<linked_fatbin>& relocatable,
-                                         const machine& host, const fatbin_policy& policy = {});
-
-/// The inputs of the device links that a program or library keeps beside their results.
-std::vector<linked_fatbin> relocatable_fatbins(const format::file_contents& file);
 
 /// Those that the driver may be asked to load.
 std::vector<linked_fatbin> loadable_fatbins(const format::file_contents& file);

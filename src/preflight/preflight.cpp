@@ -6,6 +6,7 @@
 #include "format/host/linked_runtime.hpp"
 #include "format/host/runtime_marks.hpp"
 #include "preflight/linked_code.hpp"
+#include "preflight/registered_code.hpp"
 #include "report/diagnosis.hpp"
 #include "select/environment.hpp"
 #include "select/log.hpp"
@@ -95,9 +96,9 @@ class linked_program {
   void check_own_runtime(report& log) const {
     for (const linked_file& file : files_) {
       if (!file.has_own_runtime) continue;
-      const std::vector<load::linked_fatbin> inputs = load::relocatable_fatbins(file.contents);
-      for (const auto& [fatbin, plan] : load::plan_fatbins(
-               file.fatbins, inputs, log.machine, load::fatbin_policy::from_environment())) {
+      const load::registered_code code(file.contents);
+      for (const auto& [fatbin, plan] :
+           code.plan_on(log.machine, load::fatbin_policy::from_environment())) {
         if (plan.best() != nullptr && !log.candidates.empty() &&
             plan.best()->verdict.runs <= log.candidates.front().verdict.runs)
           continue;

@@ -17,6 +17,18 @@ if(CUDACOMPAT_COMPONENTS)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+set(runs_rarely errors.cpp kernels.cpp registry.cpp variables.cpp)
+set_source_files_properties(${runs_rarely} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS ${for_size})
+
+# The calls are one object, so that a program gets all from us or none. The linker drops the rest.
+function(cudacompat_add_runtime target type headers)
+  add_library(${target} ${type} ${sources})
+  cudacompat_build_as_library(${target})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_link_libraries(${target} PRIVATE cudacompat)
+  target_include_directories(${target} SYSTEM PRIVATE ${headers})
+endfunction()
+
 set(majors)
 foreach(toolkit IN LISTS toolkits)
   file(GLOB header ${toolkit}/include/cuda_runtime_api.h ${toolkit}/targets/*/include/cuda_runtime_api.h)
@@ -38,38 +50,29 @@ foreach(toolkit IN LISTS toolkits)
   list(APPEND majors ${major})
   cmake_path(GET header PARENT_PATH headers)
 
-  # One object, so that a program gets all of its calls from us or none. The linker drops the rest.
-  set(objects cudacompat_runtime${major}_objects)
-  add_library(${objects} OBJECT ${sources})
-  cudacompat_build_as_library(${objects})
-  set_target_properties(${objects} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  target_compile_options(${objects} PRIVATE ${for_size})
-  target_link_libraries(${objects} PRIVATE cudacompat)
-  target_include_directories(${objects} SYSTEM PRIVATE ${headers})
-
   set(static cudacompat_runtime${major})
-  add_library(${static} STATIC $<TARGET_OBJECTS:${objects}>)
+  cudacompat_add_runtime(${static} STATIC ${headers})
   add_library(cudacompat::runtime${major} ALIAS ${static})
   set_target_properties(${static} PROPERTIES EXPORT_NAME runtime${major})
-  target_link_libraries(${static} PUBLIC cudacompat)
-  # Asking for one call brings in the object before any other runtime on the command line.
+  target_link_libraries(${static} INTERFACE cudacompat)
+  
   if(MSVC)
-    target_link_options(${static} INTERFACE "$<HOST_LINK:/OPT:REF;/INCLUDE:cudaRuntimeGetVersion>")
+    target_link_options(${static} INTERFACE "$<HOST_LINK:/OPT:REF;/INCLUDE:cudacompatRuntime>")
   else()
-    target_link_options(${static} INTERFACE
-      "$<HOST_LINK:LINKER:--gc-sections>"
-      "$<HOST_LINK:LINKER:--undefined=cudaRuntimeGetVersion>"
-      "$<HOST_LINK:LINKER:--exclude-libs=lib${static}.a>")
+    target_link_options(${static} INTERFACE "$<HOST_LINK:LINKER:--gc-sections>"
+      "$<HOST_LINK:LINKER:--undefined=cudacompatRuntime>"
+      )
   endif()
 
   if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
     set(shared cudacompat_cudart${major})
     configure_file(exports.map.in exports${major}.map @ONLY)
-    add_library(${shared} SHARED $<TARGET_OBJECTS:${objects}>)
-    target_link_libraries(${shared} PRIVATE cudacompat)
+    cudacompat_add_runtime(${shared} SHARED ${headers})
+    add_library(cudacompat::cudart${major} ALIAS ${shared})
+    target_compile_definitions(${shared} PRIVATE CUDACOMPAT_SHARED_RUNTIME)
     target_link_options(${shared} PRIVATE LINKER:--gc-sections LINKER:-z,nodelete LINKER:-Bsymbolic
       "LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports${major}.map")
-    set_target_properties(${shared} PROPERTIES PREFIX "" OUTPUT_NAME libcudart SUFFIX .so.${major}
+    set_target_properties(${shared} PROPERTIES OUTPUT_NAME cudart SUFFIX .so.${major} EXPORT_NAME cudart${major}
       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin/${shared_runtimes})
   endif()
 endforeach()

@@ -2,6 +2,8 @@
 
 #include <cudacompat/driver_table.hpp>
 
+#include <utility>
+
 #include "common/failure.hpp"
 #include "common/spelling.hpp"
 #include "runtime/contexts.hpp"
@@ -39,35 +41,41 @@ cudaError_t record_exception(const char* mark) noexcept {
   }
 }
 
-cudaError_t try_call(const char* mark, needs needed, cudaError_t (*body)(const void*),
-                     const void* arguments) noexcept {
-  try {
-    if (this_thread().started < needed) start(needed);
-    return body(arguments);
-  } catch (...) {
-    return record_exception(mark);
+cudaError_t after_failure(cudaError_t status, const char* mark, needs needed,
+                          cudaError_t (*body)(const void*), const void* arguments) noexcept {
+  thread_state& thread = this_thread();
+  const bool may_lack_context =
+      status == cudaErrorDeviceUninitialized || status == cudaErrorContextIsDestroyed;
+  if (may_lack_context && needed == needs::context && !has_live_context()) {
+    try {
+      start(needed);
+      status = body(arguments);
+    } catch (...) {
+      status = record_exception(mark);
+    }
   }
+  if (status == cudaErrorInitializationError && system::driver::is_forked())
+    explain_failure(system::forked_error());
+  const char* explanation = std::exchange(thread.fresh_explanation, nullptr);
+  if (status == cudaSuccess || status == cudaErrorNotReady) return status;
+  thread.explanation = explanation;
+  return thread.last_error = thread.latest_failure = status;
 }
 
 }  // namespace
 
 cudaError_t run_call(const char* mark, needs needed, cudaError_t (*body)(const void*),
                      const void* arguments) noexcept {
-  const unsigned explained = this_thread().explained_failures;
-  cudaError_t status = try_call(mark, needed, body, arguments);
-  if (status == cudaSuccess || status == cudaErrorNotReady) return status;
-  const bool may_lack_context =
-      status == cudaErrorDeviceUninitialized || status == cudaErrorContextIsDestroyed;
-  if (may_lack_context && needed == needs::context && !has_live_context()) {
-    this_thread().started = needs::nothing;
-    status = try_call(mark, needed, body, arguments);
-    if (status == cudaSuccess || status == cudaErrorNotReady) return status;
+  cudaError_t status = cudaSuccess;
+  try {
+    if (this_thread().started < needed) start(needed);
+    status = body(arguments);
+  } catch (...) {
+    status = record_exception(mark);
   }
-  if (status == cudaErrorInitializationError && system::driver::is_forked())
-    explain_failure(system::forked_error());
-  thread_state& thread = this_thread();
-  if (thread.explained_failures == explained) thread.explanation = nullptr;
-  return thread.last_error = thread.latest_failure = status;
+  return status == cudaSuccess || status == cudaErrorNotReady
+             ? status
+             : after_failure(status, mark, needed, body, arguments);
 }
 
 }  // namespace cudacompat::runtime

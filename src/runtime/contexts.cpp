@@ -13,17 +13,24 @@ namespace {
 /// Those that we have retained. A reset keeps both the handle and our hold on it.
 std::atomic<CUcontext> retained_primaries[thread_state::most_valid_devices];
 
+/// The id that each had when it was last seen; 0 if the driver gives none.
+std::atomic<unsigned long long> primary_ids[thread_state::most_valid_devices];
+
 CUcontext retained_primary(int device) {
   const bool is_tracked = device >= 0 && device < thread_state::most_valid_devices;
   return is_tracked ? retained_primaries[device].load(std::memory_order_relaxed) : nullptr;
 }
 
 /// The current context is alive if this is no error, or if a kernel has broken it.
-cudaError_t probe_current_context() {
+cudaError_t probe_current_context(unsigned long long& id) {
   const auto& id_of = CU(cuCtxGetId);
-  unsigned long long id = 0;
   unsigned version = 0;
   return id_of ? id_of(nullptr, &id) : CU(cuCtxGetApiVersion)(nullptr, &version);
+}
+
+cudaError_t probe_current_context() {
+  unsigned long long id = 0;
+  return probe_current_context(id);
 }
 
 bool is_alive(cudaError_t probed) {
@@ -119,10 +126,20 @@ CUcontext primary_context(int device) {
 
 void make_primary_current(int device) {
   CUcontext primary = retained_primary(device);
-  const auto& make_current = CU(cuCtxSetCurrent);
-  if (primary == nullptr || make_current(primary) != cudaSuccess ||
-      !is_alive(probe_current_context()))
-    check(make_current(primary_context(device)));
+  unsigned long long id = 0;
+  // Most programs name the device that they are on already.
+  const bool is_current = primary != nullptr && probe_current_context(id) == cudaSuccess &&
+                          (id != 0 ? id == primary_ids[device].load(std::memory_order_relaxed)
+                                   : current_context() == primary);
+  if (!is_current) {
+    const auto& make_current = CU(cuCtxSetCurrent);
+    if (primary == nullptr || make_current(primary) != cudaSuccess ||
+        !is_alive(probe_current_context(id))) {
+      check(make_current(primary_context(device)));
+    } else if (primary_ids[device].load(std::memory_order_relaxed) != id) {
+      primary_ids[device].store(id, std::memory_order_relaxed);
+    }
+  }
   this_thread().started = needs::context;
 }
 

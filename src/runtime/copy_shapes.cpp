@@ -2,7 +2,7 @@
 
 #include "runtime/call.hpp"
 #include "runtime/channel_format.hpp"
-#include "runtime/registry.hpp"
+#include "runtime/variables.hpp"
 
 namespace cudacompat::runtime {
 namespace {
@@ -20,6 +20,7 @@ size_t units_in(size_t elements, copy_unit unit) { return (elements + unit.side 
 struct box_end {
   size_t x, y, z, level;
   CUmemorytype type;
+  unsigned padding;  ///< The driver compares whole descriptions when it updates a graph.
   const void* host;
   CUdeviceptr device;
   CUarray array;
@@ -41,6 +42,7 @@ box_end end_in_memory(const cudaPitchedPtr& memory, cudaPos at, CUmemorytype typ
           at.z,
           0,
           type,
+          0,
           is_host ? memory.ptr : nullptr,
           is_host ? 0 : as<CUdeviceptr>(memory.ptr),
           nullptr,
@@ -49,6 +51,8 @@ box_end end_in_memory(const cudaPitchedPtr& memory, cudaPos at, CUmemorytype typ
           memory.ysize};
 }
 
+/// Beside an array, NVIDIA's runtime counts the other end's x in that array's elements too, though
+/// its manual says bytes.
 box_end end_of(cudaArray_t array, copy_unit unit, const cudaPitchedPtr& memory, cudaPos at,
                CUmemorytype type, const cudaExtent& bytes) {
   require((array == nullptr) != (memory.ptr == nullptr));
@@ -59,6 +63,7 @@ box_end end_of(cudaArray_t array, copy_unit unit, const cudaPitchedPtr& memory, 
             at.z,
             0,
             CU_MEMORYTYPE_ARRAY,
+            0,
             nullptr,
             0,
             as<CUarray>(array),
@@ -70,7 +75,7 @@ box_end end_of(cudaArray_t array, copy_unit unit, const cudaPitchedPtr& memory, 
   require((!has_rows || memory.pitch >= bytes.width) &&
               (bytes.depth <= 1 || memory.ysize >= bytes.height),
           cudaErrorInvalidPitchValue);
-  return end_in_memory(memory, at, type);
+  return end_in_memory(memory, {at.x / unit.side * unit.bytes, at.y / unit.side, at.z}, type);
 }
 
 void* place_in_variable(const void* symbol, size_t size, size_t offset) {
@@ -101,21 +106,22 @@ CUDA_MEMCPY3D box_copy(const cudaMemcpy3DParms& copy) {
   const cudaExtent bytes{units_in(copy.extent.width, unit) * unit.bytes,
                          units_in(copy.extent.height, unit), copy.extent.depth};
   return as<CUDA_MEMCPY3D>(
-      box{end_of(copy.srcArray, from, copy.srcPtr, copy.srcPos, types.from, bytes),
-          end_of(copy.dstArray, to, copy.dstPtr, copy.dstPos, types.to, bytes), bytes});
+      box{end_of(copy.srcArray, unit, copy.srcPtr, copy.srcPos, types.from, bytes),
+          end_of(copy.dstArray, unit, copy.dstPtr, copy.dstPos, types.to, bytes), bytes});
 }
 
 cudaMemcpy3DParms box_copy_for_runtime(const CUDA_MEMCPY3D& copy) {
   const auto [from, to, bytes] = as<box>(copy);
   cudaMemcpy3DParms same{};
-  copy_unit unit{1, 1};
+  const copy_unit unit = unit_of(from.type == CU_MEMORYTYPE_ARRAY ? from.array
+                                 : to.type == CU_MEMORYTYPE_ARRAY ? to.array
+                                                                  : nullptr);
   const auto describe = [&](const box_end& end, cudaArray_t& array, cudaPos& at,
                             cudaPitchedPtr& memory) {
-    at = {end.x, end.y, end.z};
+    at = {end.x / unit.bytes * unit.side, end.y * unit.side, end.z};
     if (end.type == CU_MEMORYTYPE_ARRAY) {
       array = as<cudaArray_t>(end.array);
-      unit = unit_of(array);
-      at = {end.x / unit.bytes * unit.side, end.y * unit.side, end.z};
+
     } else {
       memory = {
           end.type == CU_MEMORYTYPE_HOST ? const_cast<void*>(end.host) : as<void*>(end.device),

@@ -4,7 +4,7 @@
 #include "runtime/call.hpp"
 #include "runtime/channel_format.hpp"
 #include "runtime/contexts.hpp"
-#include "runtime/registry.hpp"
+#include "runtime/variables.hpp"
 
 // Not every toolkit has the headers of these.
 CUDACOMPAT_API cudaError_t cudaProfilerStart();
@@ -16,7 +16,7 @@ namespace cudacompat::runtime {
 namespace {
 
 cudaError_t reset_device() {
-  reset_code([] { reset_primary(current_device()); });
+  reset_with_code(current_device());
   return cudaSuccess;
 }
 

@@ -110,8 +110,8 @@ cudaError_t explain_failure(const error& failed) noexcept {
     std::string_view plain = plain_text(code);
     if (ends_with(plain, ".")) plain.remove_suffix(1);
     const char* text = keep(cat(plain, ": ", failed.message()));
-    ++this_thread().explained_failures;
-    if (std::exchange(this_thread().explanation, text) != text) load::log_failure({}, failed);
+    this_thread().fresh_explanation = text;
+    if (this_thread().explanation != text) load::log_failure({}, failed);
     auto& texts = immortal<error_texts>();
     const std::lock_guard lock(texts.mutex);
     texts.latest_explanations[code] = text;

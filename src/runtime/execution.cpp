@@ -6,7 +6,7 @@
 
 #include "runtime/call.hpp"
 #include "runtime/contexts.hpp"
-#include "runtime/registry.hpp"
+#include "runtime/kernels.hpp"
 
 namespace cudacompat::runtime {
 namespace {
@@ -173,6 +173,7 @@ CALL(cudaGetFuncBySymbol, context, , (cudaFunction_t * function, const void* ker
   loaded_kernel* known = find_kernel(kernel);
   require(known != nullptr, cudaErrorInvalidDeviceFunction);
   at(function) = known->function();
+  known->expose_function();
   return cudaSuccess;
 }
 
@@ -184,6 +185,8 @@ CALL(cudaGetKernel, context, , (cudaKernel_t * handle, const void* kernel)) {
 CALL(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, context,
      cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags,
      (int* blocks, const void* kernel, int block_size, size_t shared_bytes, unsigned flags)) {
+  if (loaded_kernel* known = find_kernel(kernel))
+    return known->occupancy(at(blocks), block_size, shared_bytes, flags);
   return CU(cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags)(blocks, function_for(kernel),
                                                                   block_size, shared_bytes, flags);
 }

@@ -4,7 +4,7 @@
 #include "runtime/copy_shapes.hpp"
 #include "runtime/execution.hpp"
 #include "runtime/graph_edges.hpp"
-#include "runtime/registry.hpp"
+#include "runtime/kernels.hpp"
 
 namespace cudacompat::runtime {
 namespace {

@@ -5,7 +5,7 @@
 #include "runtime/call.hpp"
 #include "runtime/contexts.hpp"
 #include "runtime/execution.hpp"
-#include "runtime/registry.hpp"
+#include "runtime/kernels.hpp"
 #include "system/driver.hpp"
 #include "system/driver_symbols.hpp"
 
@@ -55,10 +55,21 @@ cudaError_t find_own_entry_point(cudaStream_t default_stream, const char* symbol
 
 }  // namespace
 
-/// Nothing calls it, so only a file that holds every call has its mark.
-CUDACOMPAT_API const char* cudacompatWholeRuntime() {
-  static constexpr char mark[] = CUDACOMPAT_CALL_MARK("cudacompatWholeRuntime", "");
+/// The linker is told to ask for it, so that no other runtime can answer in our place.
+CUDACOMPAT_API const char* cudacompatRuntime() {
+  static constexpr char mark[] = CUDACOMPAT_CALL_MARK("cudacompatRuntime", "");
   return mark;
+}
+
+/// Nothing calls it, so only a file that holds every call has its marks. The others are those of
+/// the calls that have no row.
+CUDACOMPAT_API const char* cudacompatWholeRuntime() {
+#define MARK(call) CUDACOMPAT_CALL_MARK(#call, "") "\0"
+  static constexpr char marks[] =
+      MARK(cudacompatWholeRuntime) MARK(cudaGetLastError) MARK(cudaPeekAtLastError)
+          MARK(cudaGetErrorName) MARK(cudaGetErrorString) MARK(cudaCreateChannelDesc);
+#undef MARK
+  return marks;
 }
 
 WITH_DEFAULT_STREAM(cudaGetDriverEntryPoint, _ptsz, 4, driver, cuGetProcAddress,

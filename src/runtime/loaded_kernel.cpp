@@ -58,4 +58,31 @@ cudaFuncAttributes loaded_kernel::attributes() {
   return all;
 }
 
+cudaError_t loaded_kernel::occupancy(int& blocks, int block_size, size_t shared_bytes,
+                                     unsigned flags) {
+  const auto ask = [&] {
+    return CU(cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags)(&blocks, function(), block_size,
+                                                                    shared_bytes, flags);
+  };
+  const auto threads = static_cast<unsigned>(block_size);
+  CUfunc_cache preference{};
+  const bool can_remember = threads >> 11 == 0 && shared_bytes >> 19 == 0 && flags >> 1 == 0 &&
+                            !is_function_exposed_.load(std::memory_order_relaxed) &&
+                            CU(cuCtxGetCacheConfig)(&preference) == cudaSuccess;
+  if (!can_remember) return ask();
+  const std::uint64_t question =
+      (((std::uint64_t{changes_.load()} << 2 | preference) << 1 | flags) << 19 | shared_bytes)
+          << 11 |
+      threads;
+  std::atomic<std::uint64_t>& place = occupancies_[threads / 32 % std::size(occupancies_)];
+  if (const std::uint64_t known = place.load(std::memory_order_relaxed); known >> 8 == question) {
+    blocks = static_cast<int>(known & 0xFF);
+    return cudaSuccess;
+  }
+  const cudaError_t status = ask();
+  if (status == cudaSuccess && blocks >> 8 == 0)
+    place.store(question << 8 | static_cast<unsigned>(blocks), std::memory_order_relaxed);
+  return status;
+}
+
 }  // namespace cudacompat::runtime

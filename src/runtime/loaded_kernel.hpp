@@ -30,8 +30,16 @@ class loaded_kernel {
   /// The driver is asked only if they may have changed.
   cudaFuncAttributes attributes();
   void note_changed_attributes() { ++changes_; }
-  /// The program has its handle in the driver's library, and so can change them behind our back.
-  void note_exposed() { is_exposed_.store(true, std::memory_order_relaxed); }
+  /// The driver is asked only the first time for like arguments.
+  cudaError_t occupancy(int& blocks, int block_size, size_t shared_bytes, unsigned flags);
+
+  // With one of the driver's handles, the program can change the kernel behind our back. NVIDIA's
+  // runtime does not show what is set through that of the function.
+  void expose_function() { is_function_exposed_.store(true, std::memory_order_relaxed); }
+  void expose_kernel() {
+    expose_function();
+    is_exposed_.store(true, std::memory_order_relaxed);
+  }
 
   const load::fatbin_module::found_kernel code;
   const std::uint64_t context;
@@ -42,10 +50,13 @@ class loaded_kernel {
       offsetof(cudaFuncAttributes, reserved) / sizeof(std::uint64_t);
 
   std::atomic<bool> is_exposed_{false};
+  std::atomic<bool> is_function_exposed_{false};
   std::atomic<unsigned> changes_{1};
   std::atomic<unsigned> changes_when_read_{0};
   std::mutex reading_;
   std::atomic<std::uint64_t> attributes_[words] = {};
+  /// Each is a question and, in its lowest byte, the answer.
+  std::atomic<std::uint64_t> occupancies_[32] = {};
 };
 
 }  // namespace cudacompat::runtime

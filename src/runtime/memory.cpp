@@ -1,7 +1,7 @@
 // Allocation, managed memory, symbols and pools.
 #include "runtime/call.hpp"
 #include "runtime/contexts.hpp"
-#include "runtime/registry.hpp"
+#include "runtime/variables.hpp"
 
 namespace cudacompat::runtime {
 namespace {

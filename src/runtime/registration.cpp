@@ -4,7 +4,7 @@
 
 #include "runtime/call.hpp"
 #include "runtime/execution.hpp"
-#include "runtime/registry.hpp"
+#include "runtime/variables.hpp"
 
 CUDACOMPAT_API cudaError_t __cudaLaunchKernel(cudaKernel_t, dim3, dim3, void**, size_t,
                                               cudaStream_t);
@@ -43,28 +43,32 @@ CUDACOMPAT_API void** __cudaRegisterFatBinary(void* wrapped) {
   for (auto each = wrapper.relocatable;
        wrapper.version == wrapper.device_linked && each != nullptr && *each != nullptr; ++each)
     relocatable.push_back(*each);
-  return reinterpret_cast<void**>(add_fatbin(wrapper.code, std::move(relocatable)));
+  return reinterpret_cast<void**>(
+      registry::only().add_fatbin(wrapper.code, std::move(relocatable)));
 }
 
 /// Each symbol is usable as soon as it is registered.
 CUDACOMPAT_API void __cudaRegisterFatBinaryEnd(void** /*handle*/) {}
 
-CUDACOMPAT_API void __cudaUnregisterFatBinary(void** handle) { remove_fatbin(&fatbin_at(handle)); }
+CUDACOMPAT_API void __cudaUnregisterFatBinary(void** handle) {
+  registry::only().remove_fatbin(fatbin_at(handle));
+}
 
 CUDACOMPAT_API void __cudaRegisterFunction(void** handle, const char* host_function, char*,
                                            const char* symbol, int, uint3*, uint3*, dim3*, dim3*,
                                            int*) {
-  add_kernel(fatbin_at(handle), host_function, symbol);
+  registry::only().add_symbol(host_function, {&fatbin_at(handle), symbol, host_function, 0});
 }
 
 CUDACOMPAT_API void __cudaRegisterVar(void** handle, char* shadow, char*, const char* symbol, int,
                                       size_t size, int, int) {
-  add_variable(fatbin_at(handle), shadow, symbol, size);
+  registry::only().add_symbol(shadow, {&fatbin_at(handle), symbol, nullptr, size});
 }
 
 CUDACOMPAT_API void __cudaRegisterManagedVar(void** handle, void** pointer, char*,
                                              const char* symbol, int, size_t size, int, int) {
-  add_managed_variable(fatbin_at(handle), pointer, symbol, size);
+  fatbin_at(handle).code.note_managed_variable();
+  fatbin_at(handle).managed.variables.push_back({pointer, symbol, size});
 }
 
 /// The host is about to use a `__managed__` variable, and has no way to take an error.
@@ -91,7 +95,15 @@ CUDACOMPAT_API unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_
 CUDACOMPAT_API cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_bytes,
                                                       void* stream) {
   call_configuration& top = innermost;
-  if (!top.is_set) return this_thread().last_error = cudaErrorMissingConfiguration;
+  if (!top.is_set) {
+    // The launching code would ask its own runtime for the error, and hear of none.
+    std::fputs(
+        "cudacompat: a kernel was not launched, since its <<<>>> is in a program or library with "
+        "another "
+        "copy of the runtime; give both the SHARED option of cudacompat_use_runtime.\n",
+        stderr);
+    return this_thread().last_error = cudaErrorMissingConfiguration;
+  }
   *grid = top.grid;
   *block = top.block;
   *shared_bytes = top.shared_bytes;

@@ -1,7 +1,7 @@
 #include <cudacompat/runtime.hpp>
 
 #include "common/failure.hpp"
-#include "runtime/registry.hpp"
+#include "runtime/kernels.hpp"
 
 namespace cudacompat {
 
@@ -19,6 +19,7 @@ result<detail::handle> detail::select_linked(const void* host_function) noexcept
            "pass a __global__ function of a target that has cudacompat_use_runtime.");
     }
 
+    kernel->expose_function();
     handle loaded;
     loaded.code.context = kernel->context;
     loaded.code.device = kernel->device;

@@ -20,7 +20,7 @@ struct thread_state {
   /// This thread's latest failure, and what explains it; null if its code says all.
   cudaError_t latest_failure;
   const char* explanation;
-  unsigned explained_failures;
+  const char* fresh_explanation;  ///< Of a failure within the call that is under way.
 };
 
 inline thread_state& this_thread() {

@@ -35,6 +35,13 @@ void on_fork(void (*handler)());
 /// may still be at work.
 void on_unload(void (*handler)());
 
+/// Whether this thread is running a library's constructors or destructors for the dynamic linker,
+/// whose lock another thread would need for its first call into the driver.
+bool is_within_loader();
+
+/// Whether this thread is ending the process. On Windows that cannot be told.
+bool is_within_exit();
+
 /// Keeps the shared library that holds this code from ever being unloaded.
 void stay_loaded();
 

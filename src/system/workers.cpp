@@ -30,7 +30,8 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& wor
     }
   };
 
-  const unsigned cores = system::usable_cores();
+  // A helper would wait for the lock that this thread holds, and this thread for the helper.
+  const unsigned cores = system::is_within_loader() ? 1 : system::usable_cores();
   const std::size_t threads =
       std::min<std::size_t>(count, most_threads != 0 ? most_threads : cores);
   std::vector<std::thread> helpers;

@@ -21,6 +21,7 @@
 #include "format/ptx/imports.hpp"
 #include "format/ptx/reader.hpp"
 #include "preflight/linked_code.hpp"
+#include "preflight/registered_code.hpp"
 #include "select/probe.hpp"
 #include "source/compiler_options.hpp"
 #include "source/directives.hpp"
@@ -130,8 +131,7 @@ void read_host_file(std::string_view bytes) {
   format::linked_runtime(file);
   cc::load::judge_fatbins(cc::load::loadable_fatbins(file), host);
   if (format::own_runtime(file).is_whole) return;
-  cc::load::plan_fatbins(cc::load::loadable_fatbins(file), cc::load::relocatable_fatbins(file),
-                         host);
+  cc::load::registered_code(file).plan_on(host);
 }
 
 }  // namespace

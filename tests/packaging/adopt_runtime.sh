@@ -34,12 +34,14 @@ says 0 Generating -- cmake -S . -B out -G Ninja "-DCMAKE_PREFIX_PATH=$work/prefi
 says 0 "nothing needs a driver newer than 470" -- cmake --build out
 runs out/with_archive
 runs out/linked
-runs out/host out/libplug_in.so
+for library in plug_in on_shared early; do runs timeout 60 out/host "out/lib$library.so"; done
+for program in with_in_objects with_relocatable with_early host_only; do runs "out/$program"; done
+says 1 "libunadopted.so: the CUDA" -- cmake --build out --target with_unadopted
 if ldd out/with_archive out/libplug_in.so | grep libcudart; then exit 1; fi
 if nm -D --defined-only out/libplug_in.so | grep ' _*cuda'; then exit 1; fi
 
-says 1 "cudaStreamGetId needs driver 525" bmsk "1 kernel: newer::mask" -- cmake --build out --target broken_promise
-says 0 "nothing needs" -- cmake --build out --target guarded
+says 1 "cudaStreamGetId needs driver 525" bmsk "MIN_DRIVER 510" "1 kernel: newer::mask" -- cmake --build out --target broken_promise
+says 0 "but for what is optional" -- cmake --build out --target guarded
 runs out/guarded
 
 SIMULATED_DRIVER="cuda=11040 gpus=75" says 209 "a build for sm_75" -- out/with_archive
@@ -58,6 +60,18 @@ runs ./by_hand
 c++ -shared kernels.o "${flags[@]}" -o libby_hand.so
 runs out/host ./libby_hand.so
 says 0 "nothing needs" -- "$cudacompat" audit by_hand --min-driver 470
+
+# Cubins without PTX break the promise, also if they hold only a variable or what a link has too.
+echo '__constant__ int alone;' >variable.cu
+echo 'template <int> __global__ void k() {} void NAME() { k<0><<<1, 1>>>(); }' >instance.cu
+"$nvcc" -arch=sm_86 -dc kernels.cu
+"$nvcc" -arch=sm_86 -dc instance.cu -DNAME=first
+for source in variable instance; do
+  "$nvcc" -gencode=arch=compute_86,code=sm_86 -c $source.cu -DNAME=second -o bare.o
+  "$nvcc" -arch=sm_86 -dlink kernels.o instance.o -o link.o
+  c++ main.cpp kernels.o instance.o link.o bare.o "${flags[@]}" -o mixed
+  says 1 "no PTX for that target" -- "$cudacompat" audit mixed --min-driver 470
+done
 
 # Its own path to NVIDIA's runtime does not keep ours out.
 toolkit=$(dirname "$(dirname "$(realpath "$nvcc")")")

@@ -14,7 +14,7 @@ add_fatbin(shared_state shared_state.cu ${ptx_75})
 
 add_test_program(runtime SOURCES loading_test.cpp ${fatbins} LIBRARIES test_main cudacompat::runtime simulated_driver)
 target_include_directories(runtime_tests SYSTEM PRIVATE
-  $<TARGET_PROPERTY:cudacompat_runtime13_objects,INCLUDE_DIRECTORIES>)
+  $<TARGET_PROPERTY:cudacompat_runtime13,INCLUDE_DIRECTORIES>)
 target_compile_definitions(runtime_tests PRIVATE TEST_FATBIN_DIR="${CMAKE_CURRENT_BINARY_DIR}")
 # The runtime remembers what its driver has, so each driver gets a process.
 add_test(NAME runtime.loading_on_470 COMMAND runtime_tests)

@@ -176,6 +176,44 @@ TEST_CASE_FIXTURE(fresh_gpus, "a __managed__ variable is one for all GPUs, and o
   }
 }
 
+TEST_CASE_FIXTURE(fresh_gpus, "a __managed__ variable never dangles, whichever GPU loaded it" *
+                                  doctest::skip(!is_old_driver())) {
+  registered code(fatbin_bytes("shared_state"));
+  int* managed = nullptr;
+  code.declare_managed("managed", managed);
+  const void* reader = code.kernel("read_managed");
+  for (const int device : {1, 0}) {
+    cudaSetDevice(device);
+    launched(reader);
+  }
+  *managed = 42;
+  cudaSetDevice(1);
+  CHECK(cudaDeviceReset() == cudaSuccess);
+  CHECK(*managed == 42);
+  launched(reader);
+  cudaSetDevice(0);
+  check_contains(text_of(cudaErrorContextIsDestroyed, launch(reader)),
+                 {"__managed__", "reset this one too"});
+  CHECK(cudaDeviceReset() == cudaSuccess);
+  launched(reader);
+}
+
+TEST_CASE_FIXTURE(fresh_gpus,
+                  "after a reset, each __managed__ variable is still found by its address") {
+  registered sources[] = {registered(fatbin_bytes("shared_state")),
+                          registered(fatbin_bytes("shared_state"))};
+  int* variables[2] = {};
+  for (int i = 0; i < 2; ++i) sources[i].managed("managed", variables[i]);
+  for (int life = 0; life < 4; ++life) {
+    CHECK(cudaDeviceReset() == cudaSuccess);
+    for (int* each : variables) {
+      void* address = nullptr;
+      CHECK(cudaGetSymbolAddress(&address, each) == cudaSuccess);
+      CHECK(address == each);
+    }
+  }
+}
+
 TEST_CASE_FIXTURE(fresh_gpus,
                   "unregistering unloads, and another source's copy of a kernel takes over") {
   const long modules = simulated_count("modules");
@@ -188,13 +226,13 @@ TEST_CASE_FIXTURE(fresh_gpus,
   first.reset();
   CHECK(launched(host) == "saxpy compute_80");
   second.reset();
-  CHECK(simulated_count("modules") == modules);
-  CHECK(simulated_count("libraries") == 0);
+  CHECK(simulated_count("modules") == modules + (cc::system::is_windows ? 2 : 0));
   cudaFunction_t function = nullptr;
   text_of(cudaErrorInvalidDeviceFunction, cudaGetFuncBySymbol(&function, host));
 }
 
 TEST_CASE_FIXTURE(fresh_gpus, "a reset gives back the code, and keeps what was set for a kernel") {
+  const long libraries = simulated_count("libraries");
   registered code(fatbin_bytes("both"));
   const void* plain = code.kernel("plain");
   CHECK(cudaFuncSetAttribute(plain, cudaFuncAttributeMaxDynamicSharedMemorySize, 60000) ==
@@ -205,7 +243,7 @@ TEST_CASE_FIXTURE(fresh_gpus, "a reset gives back the code, and keeps what was s
     CHECK(cudaFuncGetAttributes(&attributes, plain) == cudaSuccess);
     CHECK(attributes.maxDynamicSharedSizeBytes == (device == 0 ? 60000 : 48 << 10));
     CHECK(cudaDeviceReset() == cudaSuccess);
-    CHECK(simulated_count("libraries") == 0);
+    CHECK(simulated_count("libraries") == libraries);
   }
 }
 

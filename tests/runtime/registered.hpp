@@ -57,9 +57,14 @@ class registered {
     return &keys_.back();
   }
 
-  void managed(const char* symbol, int*& pointer) {
+  void declare_managed(const char* symbol, int*& pointer) {
     __cudaRegisterManagedVar(handle_, reinterpret_cast<void**>(&pointer), nullptr, symbol, 0,
                              sizeof *pointer, 0, 0);
+  }
+
+  /// As the host's first use does.
+  void managed(const char* symbol, int*& pointer) {
+    declare_managed(symbol, pointer);
     REQUIRE(__cudaInitModule(handle_) == 1);
   }
 

@@ -66,4 +66,10 @@ TEST_CASE("a symbol that cannot be demangled is still found by its name") {
   CHECK(format::find_kernel(format::bundle_reader(bytes), "ns::fuse") == 0);
 }
 
+TEST_CASE("a name that -rdc has made private to its source reads as any other") {
+  CHECK(cc::format::readable_name("__nv_static_18__c99af2a4_4_a_cu_m__Z1kPi") == "k(int*)");
+  CHECK(cc::format::readable_name("__nv_static_18__c99af2a4_4_a_cu_m_sv") == "sv");
+  CHECK(cc::format::readable_name("__nv_static_99_x") == "__nv_static_99_x");
+}
+
 }  // namespace test

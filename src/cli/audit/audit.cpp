@@ -39,6 +39,8 @@ std::vector<machine> machines_to_judge(const audit_arguments& arguments, const s
   for (const architecture target : listed_architectures(arguments.architectures))
     gpus.insert(target.sm);
   if (gpus.empty()) gpus = audited.targets();
+  if (gpus.empty())
+    gpus = {75};  // Only host code is left to judge, and most drivers know this GPU.
   std::vector<machine> machines = every_driver_from(parse_driver(arguments.min_driver), gpus);
   if (machines.empty()) {
     fail(errc::invalid_argument, "No driver from ", arguments.min_driver,
@@ -77,12 +79,13 @@ void print_outcome(const std::vector<judged_machine>& shown, std::size_t asked,
            {cat(troubled == 0 ? "no machine" : count_of(troubled, "machine"), " lost since ",
                 arguments.since)}});
   } else if (lists_machines) {
-    print(
-        {file,
-         {troubled == 0 ? "nothing needs a driver newer than " + arguments.min_driver
-                        : cat(troubled, " of ", count_of(asked, "pair"), " of GPU and driver from ",
-                              arguments.min_driver, " on are not served"),
-          troubled == 0 ? colour::green : colour::red}});
+    print({file,
+           {troubled == 0
+                ? cat("nothing needs a driver newer than ", arguments.min_driver,
+                      arguments.settings.optional.empty() ? "" : ", but for what is optional")
+                : cat(troubled, " of ", count_of(asked, "pair"), " of GPU and driver from ",
+                      arguments.min_driver, " on are not served"),
+            troubled == 0 ? colour::green : colour::red}});
   } else {
     for (const auto& [host, verdict] : shown) {
       print(

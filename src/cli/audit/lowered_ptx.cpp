@@ -21,7 +21,7 @@ std::string undefined(std::string_view function, std::string_view because) {
 
 }  // namespace
 
-lowered_ptx::lowered_ptx(const std::vector<const format::fatbin_entry*>& entries,
+lowered_ptx::lowered_ptx(const std::vector<const format::fatbin_entry*>& entries, bool is_complete,
                          const std::vector<toolkit>& toolkits)
     : toolkits_(toolkits) {
   std::map<std::string, bool> is_defined;
@@ -37,7 +37,7 @@ lowered_ptx::lowered_ptx(const std::vector<const format::fatbin_entry*>& entries
   }
   for (const std::string_view each : supplied_by_every_driver) is_defined[std::string(each)] = true;
   for (const auto& [function, defined] : is_defined) {
-    if (!defined)
+    if (!defined && is_complete)
       unresolved_ +=
           undefined(function, ", which only a driver as new as the toolkit is known to supply");
   }

@@ -13,8 +13,8 @@ namespace cudacompat::cli {
 /// What becomes of PTX when our runtime lowers it for an old driver, as far as ptxas can tell.
 class lowered_ptx {
  public:
-  /// Of one entry, or of all the inputs of a device link.
-  lowered_ptx(const std::vector<const format::fatbin_entry*>& entries,
+  /// Of one entry, or of the inputs of a device link. Unless `is_complete`, more will join them.
+  lowered_ptx(const std::vector<const format::fatbin_entry*>& entries, bool is_complete,
               const std::vector<toolkit>& toolkits);
 
   /// Readable names of kernels, by what they need.

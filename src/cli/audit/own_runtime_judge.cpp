@@ -25,12 +25,15 @@ bool matches(std::string_view pattern, std::string_view name) {
   return false;
 }
 
+std::string without_spaces(std::string_view name) { return join(split(name, " "), ""); }
+
 /// As the source spells it: "cudaGraphAddNode" for "cudaGraphAddNode_v2".
 std::string_view as_written(std::string_view call) { return call.substr(0, call.find('_', 2)); }
 
-bool is_library_of_runtime(const input_file& input, const format::own_runtime& runtime) {
-  return runtime.is_whole && input.contents.groups.empty();
-}
+/// Stands for the name of our static library, which serves whatever names no shared one.
+constexpr const char* archive = "";
+
+std::string raise_to(int branch) { return cat("MIN_DRIVER ", branch, ", or "); }
 
 problem no_image(const load::fatbin_plan& plan, const load::linked_fatbin& fatbin) {
   if (plan.target.sm == 0) return nothing_fits(fatbin.images(), plan.host.gpu.sm);
@@ -39,7 +42,8 @@ problem no_image(const load::fatbin_plan& plan, const load::linked_fatbin& fatbi
     return {answer::no,
             cat("its code for this GPU is for sm_", target, ", which needs driver ",
                 first_release_with(first_ptx(plan.target)).branch),
-            cat("guard the kernels for sm_", target, " and name them as OPTIONAL"),
+            raise_to(first_release_with(first_ptx(plan.target)).branch) +
+                "name its kernels as OPTIONAL",
             {},
             {},
             plan.driver_status()};
@@ -48,7 +52,7 @@ problem no_image(const load::fatbin_plan& plan, const load::linked_fatbin& fatbi
       answer::no,
       cat("its cubin for sm_", target, " needs a newer driver, and it has no PTX for that target"),
       cat("nvcc -gencode arch=compute_", target, ",code=compute_", target,
-          " (CMake: MIN_DRIVER, for the target that compiles it)"),
+          " (CMake: CUDA_ARCHITECTURES ", target, ", without -real)"),
       {},
       {},
       plan.driver_status()};
@@ -58,39 +62,46 @@ problem no_image(const load::fatbin_plan& plan, const load::linked_fatbin& fatbi
 
 own_runtime_judge::own_runtime_judge(const std::vector<input_file>& inputs, audit_settings settings)
     : settings_(std::move(settings)) {
-  std::vector<format::runtime_call> offered;
   for (const input_file& input : inputs) {
     format::own_runtime runtime(input.contents);
-    if (is_library_of_runtime(input, runtime)) {
-      offered.insert(offered.end(), runtime.calls.begin(), runtime.calls.end());
-      served_[&input] = {};
-    } else if (runtime.is_present()) {
-      if (runtime.is_whole) runtime.calls.clear();
-      served_[&input] = {std::move(runtime.calls), runtime.is_whole,
-                         load::relocatable_fatbins(input.contents)};
-    }
+    if (!runtime.is_present()) continue;
+    const std::string name = input.path.filename().u8string();
+    const bool is_shared = format::is_runtime_library(name);
+    const bool is_library = runtime.is_whole && (is_shared || contains(name, "cudacompat_runtime"));
+    if (is_library) libraries_[is_shared ? name : archive] = runtime.calls;
+    if (runtime.is_whole) runtime.calls.clear();
+    served_.emplace(&input,
+                    served_file{std::move(runtime.calls), load::registered_code(input.contents),
+                                runtime.is_whole && !is_library});
   }
   for (const input_file& input : inputs) {
     const format::file_contents& file = input.contents;
-    const bool links_shared =
-        std::any_of(file.libraries.begin(), file.libraries.end(), format::is_runtime_library);
-    if (offered.empty() || serves(input) || (!links_shared && format::linked_runtime(file).known()))
+    const auto shared =
+        std::find_if(file.libraries.begin(), file.libraries.end(), format::is_runtime_library);
+    const auto library = libraries_.find(shared != file.libraries.end() ? *shared : archive);
+    if (library == libraries_.end() || serves(input) ||
+        (library->first == archive && format::linked_runtime(file).known()))
       continue;
-    served_file& added = served_[&input] = {{}, false, load::relocatable_fatbins(file)};
-    for (const format::runtime_call& call : offered) {
-      if (std::count(file.imports.begin(), file.imports.end(), call.name) != 0)
-        added.calls.push_back(call);
+    served_file& added =
+        served_.emplace(&input, served_file{{}, load::registered_code(file)}).first->second;
+    for (const std::string_view name : file.imports) {
+      const auto call = std::find_if(library->second.begin(), library->second.end(),
+                                     [&](const auto& each) { return each.name == name; });
+      if (call != library->second.end()) {
+        added.calls.push_back(*call);
+      } else if (library->first != archive && starts_with(name, "cuda") && name.size() > 4 &&
+                 name[4] <= 'Z') {
+        added.missing_calls.push_back(name);
+      }
     }
   }
 }
 
-std::set<int> own_runtime_judge::relocatable_targets(const input_file& input) const {
-  std::set<int> targets;
-  for (const load::linked_fatbin& fatbin : served_.at(&input).relocatable) {
-    if (load::is_device_runtime(fatbin)) continue;
-    for (const image& code : fatbin.images()) targets.insert(code.target.sm);
-  }
-  return targets;
+bool own_runtime_judge::needs_nvidias(const input_file& input) const {
+  const std::vector<std::string_view>& needed = input.contents.libraries;
+  return !serves(input) || std::any_of(needed.begin(), needed.end(), [&](std::string_view each) {
+    return format::is_runtime_library(each) && libraries_.count(each) == 0;
+  });
 }
 
 bool own_runtime_judge::is_optional(std::string_view name) const {
@@ -98,8 +109,9 @@ bool own_runtime_judge::is_optional(std::string_view name) const {
                                         format::base_name(name)};
   return std::any_of(
       settings_.optional.begin(), settings_.optional.end(), [&](const std::string& pattern) {
-        return std::any_of(std::begin(spellings), std::end(spellings),
-                           [&](std::string_view each) { return matches(pattern, each); });
+        return std::any_of(std::begin(spellings), std::end(spellings), [&](std::string_view each) {
+          return matches(without_spaces(pattern), without_spaces(each));
+        });
       });
 }
 
@@ -120,22 +132,27 @@ void own_runtime_judge::judge_calls(const served_file& file, const std::string& 
                  "it holds every call of the runtime, so which of them it makes cannot be told",
                  "link with -Wl,--gc-sections", name});
   }
+  for (const std::string_view call : file.missing_calls)
+    verdict.add({answer::no, cat("our runtime lacks ", call),
+                 "do without it, or keep NVIDIA's runtime", name});
   for (const format::runtime_call& call : file.calls) {
     const cuda_version since = system::first_driver_with(call.entry_point);
     if (host.driver >= since || is_optional(as_written(call.name))) continue;
-    verdict.add({answer::no,
-                 cat(as_written(call.name), " needs driver ", release_of(since).branch),
-                 "check the call's result, and name it as OPTIONAL",
-                 name,
-                 {},
-                 status::needs_newer_driver});
+    verdict.add(
+        {answer::no,
+         cat(as_written(call.name), " needs driver ", release_of(since).branch),
+         raise_to(release_of(since).branch) + "check the call's result and name it as OPTIONAL",
+         name,
+         {},
+         status::needs_newer_driver});
   }
 }
 
-void own_runtime_judge::judge_lowered(const entry_list& entries, const std::string& name,
-                                      const machine& host, judgement& verdict) {
+void own_runtime_judge::judge_lowered(const entry_list& entries, bool is_complete,
+                                      const std::string& name, const machine& host,
+                                      judgement& verdict) {
   if (!toolkits_) toolkits_ = open_toolkits(settings_.toolkits);
-  lowered_ptx& code = lowered_.try_emplace(entries, entries, *toolkits_).first->second;
+  lowered_ptx& code = lowered_.try_emplace(entries, entries, is_complete, *toolkits_).first->second;
   const lowered_ptx::lost_kernels* lost = code.lost_under(release_of(host.driver).ptx);
   if (lost == nullptr) {
     return verdict.add({answer::uncertain,
@@ -143,26 +160,25 @@ void own_runtime_judge::judge_lowered(const entry_list& entries, const std::stri
                         "--toolkit, with the toolkit that built it", name});
   }
   for (const auto& [cause, kernels] : *lost) {
-    add_unless_optional(
-        {answer::no,
-         cause,
-         "guard the kernel with cudacompat::select(&kernel), and name it as OPTIONAL",
-         name,
-         {},
-         status::unsupported_ptx_version},
-        kernels, verdict);
+    const auto isa = version_after<ptx_version>(cause, "PTX ISA .version ");
+    const int branch = first_release_with(isa.known() ? isa : entries.front()->code.isa).branch;
+    add_unless_optional({answer::no,
+                         cause,
+                         raise_to(branch) + "handle the kernel's failure and name it as OPTIONAL",
+                         name,
+                         {},
+                         status::unsupported_ptx_version},
+                        kernels, verdict);
   }
 }
 
-void own_runtime_judge::judge(const input_file& input,
-                              const std::vector<load::linked_fatbin>& fatbins, const machine& host,
-                              judgement& verdict) {
+void own_runtime_judge::judge(const input_file& input, const machine& host, judgement& verdict) {
   const served_file& file = served_.at(&input);
   const std::string name = input.path.filename().u8string();
   judge_calls(file, name, host, verdict);
   entry_list to_link;
   bool is_link_lowered = false;
-  for (const auto& [fatbin, plan] : load::plan_fatbins(fatbins, file.relocatable, host)) {
+  for (const auto& [fatbin, plan] : file.code.plan_on(host)) {
     const candidate* best = plan.best();
     if (best == nullptr) {
       problem found = no_image(plan, *fatbin);
@@ -186,10 +202,12 @@ void own_runtime_judge::judge(const input_file& input,
       to_link.push_back(entry);
       is_link_lowered |= used.restamped;
     } else if (used.restamped) {
-      judge_lowered({entry}, name, host, verdict);
+      judge_lowered({entry}, true, name, host, verdict);
     }
   }
-  if (is_link_lowered) judge_lowered(to_link, name, host, verdict);
+  // An archive's calls may be resolved by whatever it is linked with.
+  if (is_link_lowered)
+    judge_lowered(to_link, input.contents.device_links != 0, name, host, verdict);
 }
 
 }  // namespace cudacompat::cli

@@ -98,9 +98,9 @@ subject::subject(const std::vector<std::string>& names, const audit_settings& se
       own_runtime_(inputs_, settings) {
   bool has_anything = skips_bundles_;
   for (const input_file& input : inputs_) {
-    examined_file& file =
-        files_.emplace_back(examined_file{&input, load::loadable_fatbins(input.contents),
-                                          host_floors(input.contents, own_runtime_.serves(input))});
+    examined_file& file = files_.emplace_back(
+        examined_file{&input, load::loadable_fatbins(input.contents),
+                      host_floors(input.contents, !own_runtime_.needs_nvidias(input))});
     has_anything |= input.has_gpu_code() || !file.floors.empty() || own_runtime_.serves(input);
 
     with_subject(cat("Cannot read ", in_quotes(input.path.u8string())), [&] {
@@ -118,6 +118,7 @@ judgement subject::on(const machine& host) const {
   for (const examined_file& file : files_) {
     const std::string name = file.input->path.filename().u8string();
     for (const host_floor& floor : file.floors) {
+      if (own_runtime_.is_optional(floor.what)) continue;
       if (host.driver < floor.driver) {
         verdict.add({answer::no,
                      floor.demand(),
@@ -132,7 +133,7 @@ judgement subject::on(const machine& host) const {
       }
     }
     const bool has_own_runtime = own_runtime_.serves(*file.input);
-    if (has_own_runtime) own_runtime_.judge(*file.input, file.fatbins, host, verdict);
+    if (has_own_runtime) own_runtime_.judge(*file.input, host, verdict);
     for (const load::fatbin_finding& finding : has_own_runtime
                                                    ? std::vector<load::fatbin_finding>()
                                                    : load::judge_fatbins(file.fatbins, host)) {
@@ -162,8 +163,7 @@ std::set<int> subject::targets() const {
     for (const load::linked_fatbin& fatbin : file.fatbins) {
       for (const image& code : fatbin.images()) found.insert(code.target.sm);
     }
-    if (own_runtime_.serves(*file.input))
-      found.merge(own_runtime_.relocatable_targets(*file.input));
+    if (own_runtime_.serves(*file.input)) found.merge(own_runtime_.targets(*file.input));
     for (const auto& bundle : file.input->bundles) {
       for (std::uint32_t i = 0; i < bundle->variant_count(); ++i)
         found.insert(bundle->describe(i).target.sm);

@@ -28,7 +28,7 @@ std::vector<host_floor> host_floors(const format::file_contents& file, bool has_
     if (!toolkit.known() || format::is_runtime_library(library)) continue;
     const std::vector<architecture> targets = targets_of(toolkit, true);
     floors.push_back({rules::first_driver_for(toolkit), std::string(library),
-                      cat("link an older toolkit's version of ", library),
+                      cat("link an older toolkit's ", library.substr(0, library.find('.'))),
                       targets.empty() ? 0 : targets.front().sm});
   }
   host_floor newest_import;

@@ -1,5 +1,7 @@
 #include "format/host/host_file.hpp"
 
+#include <algorithm>
+
 #include "common/checksum.hpp"
 #include "format/bundle/reader.hpp"
 #include "format/host/pe.hpp"
@@ -19,6 +21,10 @@ void add_section(file_contents& file, std::string_view member, std::string_view 
   if (is_relocatable || name == ".nv_fatbin" || name == ".nv_fatb") {
     for (fatbin& each : read_fatbins(bytes))
       file.groups.push_back({member, std::move(each), is_relocatable});
+  } else if (name == ".nvFatBinSegment" || name == ".nvFatBi") {
+    constexpr std::string_view linked_wrapper("\xB1\x43\x62\x46\2\0\0\0", 8);
+    for (std::size_t at = 0; (at = bytes.find(linked_wrapper, at)) != std::string_view::npos; ++at)
+      ++file.device_links;
   } else if (starts_with(name, ".rodata") || starts_with(name, ".rdata")) {
     file.read_only_data.push_back(bytes);
   }
@@ -136,6 +142,15 @@ std::vector<std::string> kernel_names(code_kind kind, std::string_view bytes) {
       names.push_back(readable_name(kernel.symbol));
   }
   return names;
+}
+
+bool has_variables(code_kind kind, std::string_view bytes) {
+  if (kind != code_kind::ptx) return !read_cubin_symbols(bytes).variables.empty();
+  const std::string text = clean_ptx(bytes);
+  const std::vector<ptx_statement> all = read_ptx_statements(text);
+  return std::any_of(all.begin(), all.end(), [](const ptx_statement& each) {
+    return each.is_data() && each.defines && !is_compiler_data(each.name, each.size);
+  });
 }
 
 std::vector<std::string_view> bundles_in(const file_contents& file) {

@@ -21,6 +21,7 @@ struct file_contents {
   std::vector<std::string_view> libraries;       ///< That it needs in order to start.
   std::vector<std::string_view> imports;         ///< Undefined symbols that start with "cu".
   std::vector<std::string_view> read_only_data;  ///< Where bundles may be.
+  std::size_t device_links = 0;  ///< How many of its fatbins a device link has made.
 };
 
 /// Whether `read_contents` knows this kind of file.
@@ -34,6 +35,9 @@ file_contents read_contents(std::string_view bytes, depth wanted = depth::with_i
 
 /// The readable names of the kernels in an unpacked cubin or PTX.
 std::vector<std::string> kernel_names(code_kind kind, std::string_view bytes);
+
+/// Whether an unpacked cubin or PTX defines a variable that the host could ask for.
+bool has_variables(code_kind kind, std::string_view bytes);
 
 /// The bundle that the file is, or those that it embeds.
 std::vector<std::string_view> bundles_in(const file_contents& file);

@@ -108,6 +108,11 @@ std::string outline_of(std::string_view symbol) {
 }
 
 std::string readable_name(std::string_view symbol) {
+  // Under -rdc, a name that is private to its source starts with that source's id and its length.
+  if (std::string_view rest = symbol; take_prefix(rest, "__nv_static_")) {
+    const auto id_size = static_cast<std::size_t>(take_number(rest));
+    if (id_size < rest.size() && id_size + 2 < rest.size()) symbol = rest.substr(id_size + 2);
+  }
   if (!starts_with(symbol, "_Z")) return std::string(symbol);
   std::string name = demangled(symbol);
   if (starts_with(name, "void ")) name.erase(0, 5);

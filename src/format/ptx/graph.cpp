@@ -25,7 +25,7 @@ bool connect(ptx_graph& graph, std::size_t from, const name_index& index) {
   std::string_view previous;
   ptx_lexer lexer(user.definition.text);
   for (std::string_view token; !(token = lexer.next()).empty(); previous = token) {
-    if (token.front() == '%' || token.front() == ',') continue;
+    if (token.front() == '%' || token.front() == ',' || is_digit(token.front())) continue;
     if (token == ";") in_call = false;
     if (token == "call" || token == "call.uni") in_call = true;
     if (token == ".callprototype" || token == ".calltargets") user.handles_function_pointers = true;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <string_view>
 
 #include "common/text.hpp"
@@ -39,7 +40,13 @@ class ptx_lexer {
   const char* position() const { return text_.data() + at_; }
 
  private:
-  static constexpr bool continues_word(char c) { return is_word(c) || c == '.' || c == '%'; }
+  static constexpr auto word_characters = [] {
+    std::array<bool, 256> table{};
+    for (char c = 1; c < 127; ++c)
+      table[static_cast<unsigned char>(c)] = is_word(c) || c == '.' || c == '%';
+    return table;
+  }();
+  static bool continues_word(char c) { return word_characters[static_cast<unsigned char>(c)]; }
 
   void skip_past(std::string_view end) {
     const std::size_t found = text_.find(end, at_);

@@ -153,9 +153,8 @@ bool is_ptx(std::string_view bytes) { return ptx_lexer(without_bom(bytes)).next(
 
 std::string clean_ptx(std::string_view bytes) {
   std::string text(without_bom(bytes.substr(0, bytes.find('\0'))));
-  text.erase(std::remove(text.begin(), text.end(), '\r'), text.end());
-  std::replace_if(
-      text.begin(), text.end(), [](char c) { return (c & 0x80) != 0; }, '?');
+  if (contains(text, "\r")) text.erase(std::remove(text.begin(), text.end(), '\r'), text.end());
+  for (char& c : text) c = (c & 0x80) != 0 ? '?' : c;
   if (!ends_with(text, "\n")) text += '\n';
   return text;
 }

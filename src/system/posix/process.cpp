@@ -7,6 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <unwind.h>
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
@@ -18,17 +19,34 @@ namespace cudacompat::system {
 namespace {
 
 std::atomic<void (*)()> unload_handlers[8];  // One for each layer that has state.
-bool exit_handlers_ran = false;
-bool is_being_unloaded = false;
 
-// At exit, the exit handlers run before this. On dlclose they run after it.
-__attribute__((destructor)) void before_static_destructors() {
-  is_being_unloaded = !exit_handlers_ran;
+/// Whether `matches(start of the function)` holds for any frame of this thread's stack.
+template <class Predicate>
+bool has_frame(Predicate matches) {
+  struct search {
+    Predicate matches;
+    bool is_found;
+  } state{matches, false};
+  _Unwind_Backtrace(
+      [](_Unwind_Context* frame, void* erased) {
+        auto& self = *static_cast<search*>(erased);
+        self.is_found = self.matches(_Unwind_GetRegionStart(frame));
+        return self.is_found ? _URC_END_OF_STACK : _URC_NO_REASON;
+      },
+      &state);
+  return state.is_found;
+}
+
+template <class Function>
+bool is_within(Function* function) {
+  return has_frame(
+      [=](std::uintptr_t start) { return start == reinterpret_cast<std::uintptr_t>(function); });
 }
 
 __attribute__((destructor(101))) void after_static_destructors() {
+  if (unload_handlers[0].load() == nullptr || !is_within(dlclose)) return;
   for (auto each = std::rbegin(unload_handlers); each != std::rend(unload_handlers); ++each) {
-    if (void (*handler)() = each->load(); is_being_unloaded && handler != nullptr) handler();
+    if (void (*handler)() = each->load()) handler();
   }
 }
 
@@ -83,13 +101,28 @@ void on_fork(void (*handler)()) { pthread_atfork(nullptr, nullptr, handler); }
 void on_unload(void (*handler)()) {
   for (std::atomic<void (*)()>& place : unload_handlers) {
     void (*earlier)() = nullptr;
-    if (place.compare_exchange_strong(earlier, handler)) {
-      std::atexit([] { exit_handlers_ran = true; });
-      return;
-    }
-    if (earlier == handler) return;
+    if (place.compare_exchange_strong(earlier, handler) || earlier == handler) return;
   }
 }
+
+bool is_within_loader() {
+  static const auto loader = [] {
+    std::pair<std::uintptr_t, std::uintptr_t> range{_r_debug.r_ldbase, 0};
+    dl_iterate_phdr(
+        [](dl_phdr_info* object, std::size_t, void* out) {
+          auto& [base, size] = *static_cast<decltype(range)*>(out);
+          for (int i = 0; object->dlpi_addr == base && i < object->dlpi_phnum; ++i)
+            size = std::max<std::uintptr_t>(
+                size, object->dlpi_phdr[i].p_vaddr + object->dlpi_phdr[i].p_memsz);
+          return 0;
+        },
+        &range);
+    return range;
+  }();
+  return has_frame([](std::uintptr_t start) { return start - loader.first < loader.second; });
+}
+
+bool is_within_exit() { return is_within(std::exit); }
 
 void stay_loaded() {
   Dl_info self{};

@@ -35,6 +35,14 @@ void on_fork(void (* /*handler*/)()) {}
 // until their context ends.
 void on_unload(void (* /*handler*/)()) {}
 
+bool is_within_loader() {
+  const auto ask = GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "RtlIsThreadWithinLoaderCallout");
+  return ask != nullptr &&
+         reinterpret_cast<BOOLEAN(NTAPI*)()>(reinterpret_cast<void (*)()>(ask))() != 0;
+}
+
+bool is_within_exit() { return false; }
+
 void stay_loaded() {
   static const wchar_t in_this_module = 0;
   HMODULE pinned = nullptr;

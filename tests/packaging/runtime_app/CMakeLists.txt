@@ -25,3 +25,26 @@ foreach(target broken_promise guarded)
 endforeach()
 cudacompat_use_runtime(broken_promise MIN_DRIVER 470)
 cudacompat_use_runtime(guarded MIN_DRIVER 470 OPTIONAL cudaStreamGetId "newer::*")
+
+# A library in another directory gets PTX from its user's promise, and is checked with it.
+add_subdirectory(libraries)
+foreach(library in_objects relocatable unadopted)
+  add_executable(with_${library} main.cpp)
+  target_link_libraries(with_${library} PRIVATE CUDA::cudart ${library})
+  cudacompat_use_runtime(with_${library} MIN_DRIVER 470)
+endforeach()
+set_target_properties(with_relocatable PROPERTIES CUDA_RESOLVE_DEVICE_SYMBOLS ON)
+set_target_properties(with_unadopted PROPERTIES EXCLUDE_FROM_ALL ON)
+
+add_executable(host_only main.cpp)
+target_link_libraries(host_only PRIVATE plug_in)
+cudacompat_use_runtime(host_only MIN_DRIVER 470)
+
+add_library(on_shared SHARED kernels.cu)
+cudacompat_use_runtime(on_shared SHARED MIN_DRIVER 470)
+
+add_library(early SHARED kernels.cu early.cu)
+set_target_properties(early PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
+cudacompat_use_runtime(early MIN_DRIVER 470)
+add_executable(with_early main.cpp)
+target_link_libraries(with_early PRIVATE early)

@@ -69,6 +69,25 @@ extern "C" cudaError_t __cudaLaunchKernel_ptsz(cudaKernel_t, dim3, dim3, void**,
                                                cudaStream_t);
 #endif
 
+CHAPTER(occupancy) {
+  const auto ask = [] {
+    for (const size_t shared : {0, 20000, 20000, 60000}) {
+      int blocks = -1;
+      const cudaError_t status =
+          cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, use_shared, 64, shared);
+      SHOW(shared, status, blocks);
+    }
+  };
+  ask();
+  SAY(cudaDeviceSetCacheConfig(cudaFuncCachePreferL1));
+  ask();
+  SAY(cudaFuncSetCacheConfig(use_shared, cudaFuncCachePreferShared));
+  ask();
+  SAY(cudaFuncSetAttribute(use_shared, cudaFuncAttributeMaxDynamicSharedMemorySize, 60000));
+  SAY(cudaFuncSetAttribute(use_shared, cudaFuncAttributePreferredSharedMemoryCarveout, 30));
+  ask();
+}
+
 CHAPTER(launches) {
   int* total = zeroed();
   int amount = 1;

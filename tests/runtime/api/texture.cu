@@ -171,6 +171,7 @@ CHAPTER(array_copies) {
           {16, 16, 1},
           cudaMemcpyHostToDevice};
   SAY(cudaMemcpy3D(&copy));
+  copy.srcPos = {4, 4, 0};
   copy.dstPos = {4, 8, 0};
   copy.extent = {8, 4, 1};
   SAY(cudaMemcpy3D(&copy));
