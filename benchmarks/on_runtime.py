@@ -60,7 +60,9 @@ class Programs:
     def stripped_size(self, program: str) -> float:
         self.scratch.mkdir(exist_ok=True)
         stripped = self.scratch / program
-        subprocess.run(["strip", "-o", stripped, self.folder / f"{self.name}_{program}"], check=True)
+        subprocess.run(
+            ["strip", "-o", stripped, self.folder / f"{self.name}_{program}"], check=True
+        )
         return stripped.stat().st_size
 
 

@@ -75,7 +75,7 @@ box_end end_of(cudaArray_t array, copy_unit unit, const cudaPitchedPtr& memory, 
   require((!has_rows || memory.pitch >= bytes.width) &&
               (bytes.depth <= 1 || memory.ysize >= bytes.height),
           cudaErrorInvalidPitchValue);
-  return end_in_memory(memory, {at.x / unit.side * unit.bytes, at.y / unit.side, at.z}, type);
+  return end_in_memory(memory, {at.x * unit.bytes, at.y, at.z}, type);
 }
 
 void* place_in_variable(const void* symbol, size_t size, size_t offset) {
@@ -118,7 +118,8 @@ cudaMemcpy3DParms box_copy_for_runtime(const CUDA_MEMCPY3D& copy) {
                                                                   : nullptr);
   const auto describe = [&](const box_end& end, cudaArray_t& array, cudaPos& at,
                             cudaPitchedPtr& memory) {
-    at = {end.x / unit.bytes * unit.side, end.y * unit.side, end.z};
+    const size_t side = end.type == CU_MEMORYTYPE_ARRAY ? unit.side : 1;
+    at = {end.x / unit.bytes * side, end.y * side, end.z};
     if (end.type == CU_MEMORYTYPE_ARRAY) {
       array = as<cudaArray_t>(end.array);
 

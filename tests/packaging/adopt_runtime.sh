@@ -56,6 +56,8 @@ read -ra flags < <(PKG_CONFIG_PATH=$(dirname "$(find "$work/prefix" -name cudaco
   pkg-config --libs "cudacompat-runtime${BASH_REMATCH[1]}")
 "$nvcc" -arch=sm_86 main.cpp kernels.cu --cudart none "${flags[@]}" -o by_hand
 runs ./by_hand
+"$nvcc" -arch=sm_86 -rdc=true main.cpp kernels.cu "${flags[@]}" -o by_hand_linked
+runs ./by_hand_linked
 "$nvcc" -arch=sm_86 -c -Xcompiler -fPIC kernels.cu
 c++ -shared kernels.o "${flags[@]}" -o libby_hand.so
 runs out/host ./libby_hand.so

@@ -17,22 +17,26 @@ bool works_on_driver_470(std::string_view program, std::string_view chapter) {
          !(cc::contains(program, "linked") && chapter == "own_context");
 }
 
+void compare_chapters(std::string_view program) {
+  const std::string chapters = under_our_runtime(program, {});
+  for (const std::string_view name : cc::split(chapters, "\n")) {
+    const std::string chapter(name);
+    INFO(cat(program, ' ', chapter));
+    const scoped_environment early("LAUNCH_OUTSIDE_MAIN", chapter == "thrust_scan" ? "1" : "");
+    const std::string expected = under_nvidias_runtime(program, chapter);
+    check_same_lines(under_our_runtime(program, {chapter}), expected);
+    if (cc::contains(program, "12") || !works_on_driver_470(program, chapter)) continue;
+    INFO("as on driver 470");
+    const scoped_environment old("CUDACOMPAT_MAX_DRIVER", "470");
+    check_same_lines(under_our_runtime(program, {chapter}), expected);
+  }
+}
+
 }  // namespace
 
 TEST_CASE("every chapter prints under our runtime what it does under NVIDIA's") {
   for (const std::string_view program : cc::split(TEST_API_PROGRAMS, " ")) {
-    const std::string chapters = under_our_runtime(program, {});
-    for (const std::string_view name : cc::split(chapters, "\n")) {
-      const std::string chapter(name);
-      INFO(cat(program, ' ', chapter));
-      const scoped_environment early("LAUNCH_OUTSIDE_MAIN", chapter == "thrust_scan" ? "1" : "");
-      const std::string expected = under_nvidias_runtime(program, chapter);
-      check_same_lines(under_our_runtime(program, {chapter}), expected);
-      if (cc::contains(program, "12") || !works_on_driver_470(program, chapter)) continue;
-      INFO("as on driver 470");
-      const scoped_environment old("CUDACOMPAT_MAX_DRIVER", "470");
-      check_same_lines(under_our_runtime(program, {chapter}), expected);
-    }
+    SUBCASE(std::string(program).c_str()) { compare_chapters(program); }
   }
 }
 
