@@ -51,10 +51,6 @@ class linker {
   void* state_ = nullptr;
 };
 
-bool leave_out_blamed(part_code& code, const refusal& refused) {
-  return code.needs_jit && format::remove_blamed(code.bytes, refused.log, code.left_out);
-}
-
 /// Finds what the JIT refuses, and leaves the rest in the driver's cache for the link.
 void compile_alone(const context& where, part_code& code) {
   const context_scope scope(where.cuda, where.handle);
@@ -62,7 +58,7 @@ void compile_alone(const context& where, part_code& code) {
     try {
       return linker(where.cuda, false).add(code);
     } catch (const refusal& refused) {
-      if (!leave_out_blamed(code, refused)) throw;
+      if (!format::remove_blamed(code.bytes, refused.log, code.left_out)) throw;
     }
   }
 }
@@ -86,24 +82,28 @@ part_code link_device_code(const context& where, std::vector<part_code> inputs) 
   parallel_for(inputs.size(), [&](std::size_t i) {
     if (inputs[i].needs_jit) compile_alone(where, inputs[i]);
   });
+  part_code linked;
+  std::vector<std::string*> sources;
   bool is_debug_build = false;
-  for (const part_code& each : inputs)
+  for (part_code& each : inputs) {
+    if (each.needs_jit) sources.push_back(&each.bytes);
+    linked.left_out.merge(each.left_out);
     is_debug_build |= (each.record.flags & format::part_record::debug) != 0;
+  }
+  format::spread_blame(sources, "", linked.left_out);
 
   const context_scope scope(where.cuda, where.handle);
-  part_code linked;
   while (linked.bytes.empty()) {
     try {
       linker all(where.cuda, is_debug_build);
       for (const part_code& each : inputs) all.add(each);
       linked.bytes = all.finish();
     } catch (const refusal& refused) {
-      bool has_changed = false;
-      for (part_code& each : inputs) has_changed |= leave_out_blamed(each, refused);
-      if (!has_changed) throw;
+      const std::size_t before = linked.left_out.size();
+      format::spread_blame(sources, refused.log, linked.left_out);
+      if (linked.left_out.size() == before) throw;
     }
   }
-  for (part_code& each : inputs) linked.left_out.merge(each.left_out);
   return linked;
 }
 

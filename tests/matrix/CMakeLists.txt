@@ -7,4 +7,5 @@ file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 add_test_program(matrix SOURCES ${sources} LIBRARIES test_main test_bundles simulated_driver)
 target_compile_definitions(matrix_tests PRIVATE TEST_COMPONENTS_DIR="${CUDACOMPAT_COMPONENTS}"
   TEST_OLD_JIT="$<TARGET_FILE:old_jit>" TEST_APP="$<TARGET_FILE:app>"
+  TEST_STATIC_RUNTIME="$<TARGET_FILE:cudacompat_runtime13>"
   TEST_SHARED_RUNTIMES="$<TARGET_FILE_DIR:cudacompat_cudart13>")

@@ -105,7 +105,7 @@ TEST_CASE("the logs of the real JITs tell which kernels to leave out, and audit 
     CHECK(removed.empty() == (driver.cuda.major == 12));
 
     std::set<std::string> foretold;
-    const nlohmann::json audit = run(TEST_PROGRAM, {"audit", built, TEST_SHARED_RUNTIMES, "--json",
+    const nlohmann::json audit = run(TEST_PROGRAM, {"audit", built, TEST_STATIC_RUNTIME, "--json",
                                                     "--driver", cat(driver.cuda), "--gpu", "86"})
                                      .json();
     for (const auto& problem : audit["machines"][0]["problems"])

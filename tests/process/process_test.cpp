@@ -84,7 +84,9 @@ TEST_CASE("preflight tells an unchanged program what will happen") {
   check_contains(on(1, "gpus=75"), {"CUDA_FORCE_PTX_JIT=1", "existing_kernel(int*)"});
 }
 
-TEST_CASE("preflight and audit judge a program with our runtime by its way of loading") {
+// A sanitizer keeps the marks of the calls that are not made.
+TEST_CASE("preflight and audit judge a program with our runtime by its way of loading" *
+          doctest::skip(TEST_IS_SANITIZED)) {
   const auto on = [](int status, const char* driver, const char* sm) {
     const scoped_environment machine("SIMULATED_DRIVER",
                                      cat("cuda=", driver[0] == '4' ? 11040 : 13000, " gpus=", sm));

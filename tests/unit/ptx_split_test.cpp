@@ -1,7 +1,9 @@
 #include "format/ptx/split.hpp"
 
+#include "format/ptx/blame.hpp"
 #include "format/ptx/edit.hpp"
 #include "format/ptx/imports.hpp"
+#include "format/ptx/reader.hpp"
 #include "support/support.hpp"
 
 namespace test {
@@ -158,6 +160,26 @@ TEST_CASE("restamping removes line info and hints, and keeps the target") {
   CHECK(cc::format::restamp(original, {7, 4}) ==
         ".version 7.4\n.target sm_75\n\n" +
             kernel("a", "\t.local .b8 x;\n\t.pragma \"nounroll\";") + "\n");
+}
+
+TEST_CASE("what a JIT blames goes with its callers, in every source of a link") {
+  const std::string start = ".version 7.4\n.target sm_75\n.address_size 64\n";
+  std::string strong =
+      start + ".visible .func hook()\n{\nnew.thing;\n}\n.entry other()\n{\nret;\n}\n";
+  std::string weak = start + ".weak .func hook()\n{\nret;\n}\n.entry caller()\n{\ncall hook;\n}\n";
+  cc::format::blamed_code removed;
+  CHECK_FALSE(cc::format::remove_blamed(strong, "input, line 6; warning : hm", removed));
+  REQUIRE(cc::format::remove_blamed(strong, "input, line 6; error   : too new", removed));
+  cc::format::spread_blame({&strong, &weak}, "", removed);
+  CHECK(cc::join(cc::format::read_ptx_kernels(strong + weak.substr(start.size())), " ") == "other");
+  CHECK(removed.at("caller") == "it calls 'hook': too new");
+
+  const std::string table =
+      start + ".func f()\n{\nnew.thing;\n}\n.global .u64 p = f;\n.entry k()\n{\nret;\n}\n";
+  std::string kept = table;
+  CHECK_FALSE(cc::format::remove_blamed(kept, "input, line 6; error   : too new", removed));
+  CHECK(kept == table);
+  CHECK(removed.count("k") == 1);
 }
 
 }  // namespace test

@@ -1,6 +1,7 @@
 #include "cli/audit/lowered_ptx.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "cli/toolkit/isa_floor.hpp"
 #include "common/text.hpp"
@@ -14,10 +15,6 @@ namespace {
 
 constexpr std::string_view supplied_by_every_driver[] = {"vprintf", "malloc", "free",
                                                          "__assertfail"};
-
-std::string undefined(std::string_view function, std::string_view because) {
-  return cat("error : it calls '", function, "'", because, '\n');
-}
 
 }  // namespace
 
@@ -38,8 +35,8 @@ lowered_ptx::lowered_ptx(const std::vector<const format::fatbin_entry*>& entries
   for (const std::string_view each : supplied_by_every_driver) is_defined[std::string(each)] = true;
   for (const auto& [function, defined] : is_defined) {
     if (!defined && is_complete)
-      unresolved_ +=
-          undefined(function, ", which only a driver as new as the toolkit is known to supply");
+      unresolved_ += cat("error : it calls '", function,
+                         "', which only a driver as new as the toolkit is known to supply\n");
   }
 }
 
@@ -66,15 +63,9 @@ auto lowered_ptx::find_lost(ptx_version isa) const -> lost_kernels {
       break;
     }
   }
-  // What is taken out of one source is undefined in the others.
-  for (bool has_changed = true; has_changed;) {
-    std::string log = unresolved_;
-    for (const auto& [name, cause] : removed) log += undefined(name, cat(": ", cause));
-    has_changed = false;
-    for (std::string& text : texts) {
-      if (format::remove_blamed(text, log, removed)) has_changed = true;
-    }
-  }
+  std::vector<std::string*> sources(texts.size());
+  std::iota(sources.begin(), sources.end(), texts.data());
+  format::spread_blame(sources, unresolved_, removed);
   lost_kernels lost;
   for (const unit& each : units_) {
     for (const std::string_view kernel : format::read_ptx_kernels(each.text)) {

@@ -69,7 +69,7 @@ own_runtime_judge::own_runtime_judge(const std::vector<input_file>& inputs, audi
     const bool is_shared = format::is_runtime_library(name);
     const bool is_library = runtime.is_whole && (is_shared || contains(name, "cudacompat_runtime"));
     if (is_library) libraries_[is_shared ? name : archive] = runtime.calls;
-    if (runtime.is_whole) runtime.calls.clear();
+    if (is_library) runtime.calls.clear();
     served_.emplace(&input,
                     served_file{std::move(runtime.calls), load::registered_code(input.contents),
                                 runtime.is_whole && !is_library});
@@ -127,17 +127,18 @@ void own_runtime_judge::add_unless_optional(problem found, const std::set<std::s
 
 void own_runtime_judge::judge_calls(const served_file& file, const std::string& name,
                                     const machine& host, judgement& verdict) const {
-  if (file.hides_its_calls && host.driver < newest_release.cuda) {
-    verdict.add({answer::uncertain,
-                 "it holds every call of the runtime, so which of them it makes cannot be told",
-                 "link with -Wl,--gc-sections", name});
-  }
   for (const std::string_view call : file.missing_calls)
     verdict.add({answer::no, cat("our runtime lacks ", call),
                  "do without it, or keep NVIDIA's runtime", name});
   for (const format::runtime_call& call : file.calls) {
     const cuda_version since = system::first_driver_with(call.entry_point);
     if (host.driver >= since || is_optional(as_written(call.name))) continue;
+    if (file.hides_its_calls) {
+      return verdict.add(
+          {answer::uncertain,
+           "it holds every call of the runtime, so which of them it makes cannot be told",
+           "link with -Wl,--gc-sections, and without a sanitizer", name});
+    }
     verdict.add(
         {answer::no,
          cat(as_written(call.name), " needs driver ", release_of(since).branch),

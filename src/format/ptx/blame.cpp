@@ -103,4 +103,15 @@ bool remove_blamed(std::string& ptx, std::string_view log, blamed_code& removed)
   return true;
 }
 
+void spread_blame(const std::vector<std::string*>& sources, std::string_view log,
+                  blamed_code& removed) {
+  for (bool has_changed = !log.empty() || !removed.empty(); has_changed;) {
+    std::string all = cat(log, '\n');
+    for (const auto& [name, cause] : removed)
+      all += cat("error : it calls '", name, "': ", cause, '\n');
+    has_changed = false;
+    for (std::string* ptx : sources) has_changed |= remove_blamed(*ptx, all, removed);
+  }
+}
+
 }  // namespace cudacompat::format

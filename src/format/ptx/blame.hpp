@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace cudacompat::format {
 
@@ -17,5 +18,11 @@ using blamed_code = std::map<std::string, std::string, std::less<>>;
 /// added to `removed`. False if the text is unchanged, for that reason or since the log blames no
 /// code.
 bool remove_blamed(std::string& ptx, std::string_view log, blamed_code& removed);
+
+/// For the sources of one link: takes out of each what needs anything that is in `removed`, or that
+/// `log` blames, until nothing more has to go. So no call can bind to another source's weak
+/// stand-in.
+void spread_blame(const std::vector<std::string*>& sources, std::string_view log,
+                  blamed_code& removed);
 
 }  // namespace cudacompat::format
