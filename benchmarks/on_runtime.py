@@ -28,7 +28,7 @@ def hot_calls(build: Path) -> Iterator[Row]:
     """The two programs take turns, so that neither gets the quieter moments."""
     ours: dict[tuple[str, int], list[float]] = defaultdict(list)
     theirs: dict[tuple[str, int], list[float]] = defaultdict(list)
-    for _ in range(2):
+    for _ in range(3):
         for samples, program in ((ours, "our_runtime_calls"), (theirs, "runtime_calls")):
             for key, seconds in repetitions(build / "benchmarks" / program, 3).items():
                 samples[key] += seconds

@@ -27,7 +27,7 @@ class opened_fatbin {
   shared_code cubin(std::size_t entry) {
     return cubins_.get(entry, [&] {
       const format::fatbin_entry& stored = entries[entry];
-      const auto made = std::make_shared<part_code>();
+      auto made = std::make_shared<part_code>();
       if (stored.code.codec != compression::none) made->bytes = stored.unpack();
       made->in_place = made->bytes.empty() ? stored.payload : made->bytes;
       return made;

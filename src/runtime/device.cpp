@@ -70,9 +70,16 @@ CALL(cudaGetDeviceCount, nothing, , (int* count)) {
   return cudaSuccess;
 }
 
-CALL(cudaGetDevice, driver, , (int* device)) {
-  at(device) = current_device();
-  return cudaSuccess;
+// Libraries ask this before every call, so a thread that has a context goes straight to the driver.
+CUDACOMPAT_API cudaError_t cudaGetDevice(int* device) {
+  if (this_thread().started == needs::context && device != nullptr &&
+      CU(cuCtxGetDevice)(device) == cudaSuccess)
+    return cudaSuccess;
+  static constexpr char mark[] = CUDACOMPAT_CALL_MARK("cudaGetDevice", "");
+  return run_call(mark, needs::driver, [&] {
+    at(device) = current_device();
+    return cudaSuccess;
+  });
 }
 
 CALL(cudaSetDevice, driver, , (int device)) {

@@ -104,8 +104,10 @@ cudaError_t launch_extended(cudaStream_t default_stream, const cudaLaunchConfig_
 }
 
 cudaError_t change_function(const void* kernel, function_setting setting) {
-  return find_kernel(kernel) != nullptr ? set_for_device(kernel, setting)
-                                        : setting.apply_to(function_for(kernel));
+  loaded_kernel* known = find_kernel(kernel);
+  if (known == nullptr) return setting.apply_to(function_for(kernel));
+  // Before CUDA 13, it ends with the context.
+  return CUDART_VERSION >= 13000 ? set_for_device(kernel, setting) : known->change(setting);
 }
 
 }  // namespace

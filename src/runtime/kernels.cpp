@@ -60,8 +60,7 @@ cudaKernel_t kernel_handle(const void* host_function) {
 
 cudaError_t set_for_device(const void* key, function_setting setting) {
   loaded_kernel& kernel = *find_kernel(key);
-  if (const cudaError_t status = setting.apply_to(kernel.function())) return status;
-  kernel.note_changed_attributes();
+  if (const cudaError_t status = kernel.change(setting)) return status;
   const held_symbol symbol = registry::only().find(key);
   const std::lock_guard lock(registry::only().mutex);
   std::vector<function_setting>& settings =

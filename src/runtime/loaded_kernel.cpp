@@ -37,6 +37,12 @@ cudaError_t function_setting::apply_to(CUfunction function) const {
                    : CU(cuFuncSetCacheConfig)(function, value);
 }
 
+cudaError_t loaded_kernel::change(function_setting setting) {
+  const cudaError_t status = setting.apply_to(function());
+  ++changes_;
+  return status;
+}
+
 cudaFuncAttributes loaded_kernel::attributes() {
   if (is_exposed_.load(std::memory_order_relaxed)) return attributes_of(function());
   // One question remains, so that a context that a kernel has broken says so.
@@ -65,11 +71,16 @@ cudaError_t loaded_kernel::occupancy(int& blocks, int block_size, size_t shared_
                                                                     shared_bytes, flags);
   };
   const auto threads = static_cast<unsigned>(block_size);
-  CUfunc_cache preference{};
+  const auto& preference_of_context = CU(cuCtxGetCacheConfig);
   const bool can_remember = threads >> 11 == 0 && shared_bytes >> 19 == 0 && flags >> 1 == 0 &&
                             !is_function_exposed_.load(std::memory_order_relaxed) &&
-                            CU(cuCtxGetCacheConfig)(&preference) == cudaSuccess;
+                            preference_of_context;
   if (!can_remember) return ask();
+  const auto preference = static_cast<unsigned>(cache_preference_.get([&] {
+    CUfunc_cache read{};
+    return preference_of_context(&read) == cudaSuccess ? static_cast<int>(read) : -1;
+  }));
+  if (preference >> 2 != 0) return ask();
   const std::uint64_t question =
       (((std::uint64_t{changes_.load()} << 2 | preference) << 1 | flags) << 19 | shared_bytes)
           << 11 |

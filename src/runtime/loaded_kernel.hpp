@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "fatbin/fatbin_module.hpp"
+#include "runtime/shared_reading.hpp"
 #include "runtime/toolkit.hpp"
 
 namespace cudacompat::runtime {
@@ -29,7 +30,7 @@ class loaded_kernel {
 
   /// The driver is asked only if they may have changed.
   cudaFuncAttributes attributes();
-  void note_changed_attributes() { ++changes_; }
+  cudaError_t change(function_setting setting);
   /// The driver is asked only the first time for like arguments.
   cudaError_t occupancy(int& blocks, int block_size, size_t shared_bytes, unsigned flags);
 
@@ -57,6 +58,9 @@ class loaded_kernel {
   std::atomic<std::uint64_t> attributes_[words] = {};
   /// Each is a question and, in its lowest byte, the answer.
   std::atomic<std::uint64_t> occupancies_[32] = {};
+  /// The context's, which any runtime in the process may change. Apart, since many threads write
+  /// it.
+  alignas(64) shared_reading cache_preference_;
 };
 
 }  // namespace cudacompat::runtime

@@ -39,6 +39,8 @@ struct registered_fatbin : std::enable_shared_from_this<registered_fatbin> {
     /// Before driver 525, they die with this context, and then the code in the others is stale.
     shared_context holder;
     std::set<std::uint64_t> served_contexts, stale_contexts;
+    std::string saved_values;  ///< From before a reset, until they have a holder again.
+    bool is_used_by_host = false;
   } managed;
 };
 

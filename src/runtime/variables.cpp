@@ -1,5 +1,7 @@
 #include "runtime/variables.hpp"
 
+#include <utility>
+
 #include "common/failure.hpp"
 #include "runtime/call.hpp"
 #include "runtime/contexts.hpp"
@@ -17,17 +19,25 @@ void bind_in(registered_fatbin& owner, const shared_context& where) {
   }
 }
 
-/// Empty unless they live in a context of this device.
-std::string saved_values(registered_fatbin& owner, int device) {
-  const std::lock_guard lock(owner.managed.mutex);
-  const shared_context& holder = owner.managed.holder;
-  std::string values;
-  if (!holder || holder->gpu.ordinal != device || holder->is_gone()) return values;
-  const load::context_scope scope(holder->cuda, holder->handle);
-  if (CU(cuCtxSynchronize)() != cudaSuccess) return values;
+/// If they live on this device. Returns whether the host may touch them at any moment.
+bool save_values(registered_fatbin& owner, int device) {
+  auto& managed = owner.managed;
+  const std::lock_guard lock(managed.mutex);
+  if (!managed.holder || managed.holder->gpu.ordinal != device || managed.holder->is_gone())
+    return false;
+  const load::context_scope scope(managed.holder->cuda, managed.holder->handle);
+  if (CU(cuCtxSynchronize)() != cudaSuccess) return false;
+  managed.saved_values.clear();
+  for (const auto& each : managed.variables)
+    managed.saved_values.append(static_cast<const char*>(*each.pointer), each.size);
+  return managed.is_used_by_host;
+}
+
+void restore_values(registered_fatbin& owner) {
+  const std::string values = std::exchange(owner.managed.saved_values, {});
+  std::size_t done = 0;
   for (const auto& each : owner.managed.variables)
-    values.append(static_cast<const char*>(*each.pointer), each.size);
-  return values;
+    done += values.copy(static_cast<char*>(*each.pointer), each.size, done);
 }
 
 }  // namespace
@@ -44,9 +54,10 @@ device_variable find_variable(const void* key) {
 void bind_managed_variables(registered_fatbin& owner) {
   if (owner.managed.variables.empty()) return;
   const shared_context where = registry::only().meet_context();
-  if (!load::library::is_offered_by(where->cuda)) return prepare_managed_variables(owner, where);
+  prepare_managed_variables(owner, where);
   const std::lock_guard lock(owner.managed.mutex);
-  bind_in(owner, where);
+  owner.managed.is_used_by_host = true;
+  if (!owner.managed.holder) bind_in(owner, where);
 }
 
 void prepare_managed_variables(registered_fatbin& owner, const shared_context& where) {
@@ -61,6 +72,7 @@ void prepare_managed_variables(registered_fatbin& owner, const shared_context& w
   if (managed.stale_contexts.count(where->id) != 0) load::context::fail_for_lost_managed();
   if (!managed.holder) {
     bind_in(owner, where);  // All at once, so that one context holds them all.
+    restore_values(owner);
     managed.holder = where;
   }
   managed.served_contexts.insert(where->id);
@@ -68,20 +80,15 @@ void prepare_managed_variables(registered_fatbin& owner, const shared_context& w
 
 void reset_with_code(int device) {
   registry& all = registry::only();
-  std::map<std::shared_ptr<registered_fatbin>, std::string> moving;
-
+  std::vector<std::shared_ptr<registered_fatbin>> needed_at_once;
   for (const auto& fatbin : all.fatbins()) {
-    if (std::string values = saved_values(*fatbin, device); !values.empty())
-      moving[fatbin] = std::move(values);
+    if (save_values(*fatbin, device)) needed_at_once.push_back(fatbin);
   }
   reset_primary(device);
   all.forget_dead_contexts();
-  for (const auto& [fatbin, values] : moving) {
+  for (const auto& fatbin : needed_at_once) {
     start(needs::context);
     bind_managed_variables(*fatbin);
-    std::size_t done = 0;
-    for (const auto& each : fatbin->managed.variables)
-      done += values.copy(static_cast<char*>(*each.pointer), each.size, done);
   }
 }
 

@@ -189,8 +189,8 @@ TEST_CASE_FIXTURE(fresh_gpus, "a __managed__ variable never dangles, whichever G
   *managed = 42;
   cudaSetDevice(1);
   CHECK(cudaDeviceReset() == cudaSuccess);
-  CHECK(*managed == 42);
   launched(reader);
+  CHECK(*managed == 42);
   cudaSetDevice(0);
   check_contains(text_of(cudaErrorContextIsDestroyed, launch(reader)),
                  {"__managed__", "reset this one too"});

@@ -22,7 +22,9 @@ void compare_chapters(std::string_view program) {
   for (const std::string_view name : cc::split(chapters, "\n")) {
     const std::string chapter(name);
     INFO(cat(program, ' ', chapter));
-    const scoped_environment early("LAUNCH_OUTSIDE_MAIN", chapter == "thrust_scan" ? "1" : "");
+    // Device-linked code is registered only after the constructors of all its sources.
+    const bool launches_early = chapter == "thrust_scan" && !cc::contains(program, "linked");
+    const scoped_environment early("LAUNCH_OUTSIDE_MAIN", launches_early ? "1" : "");
     const std::string expected = under_nvidias_runtime(program, chapter);
     check_same_lines(under_our_runtime(program, {chapter}), expected);
     if (cc::contains(program, "12") || !works_on_driver_470(program, chapter)) continue;
