@@ -137,7 +137,7 @@ void add_run(CLI::App& app, action& chosen, const std::vector<std::string>& comm
         fail(errc::invalid_argument,
              "run needs Linux; on Windows, link with cudacompat_use_runtime.");
 #else
-        chosen = [&] { return run_with_runtime({command}); };
+        chosen = [&] { return run_with_runtime(command); };
 #endif
       })
       ->allow_extras();

@@ -51,7 +51,7 @@ void prepend_to(const char* variable, const std::string& first) {
 
 }  // namespace
 
-int run_with_runtime(const run_arguments& arguments) {
+int run_with_runtime(const std::vector<std::string>& command) {
   const fs::path folder =
       (system::executable_path().parent_path() / CUDACOMPAT_SHARED_RUNTIMES).lexically_normal();
   const std::vector<fs::path> runtimes = system::list_folder(folder);
@@ -64,7 +64,7 @@ int run_with_runtime(const run_arguments& arguments) {
          in_quotes(folder.u8string()),
          "; move cudacompat to a folder without a colon or semicolon in its path.");
   }
-  say_if_out_of_reach(arguments.command.front(), folder);
+  say_if_out_of_reach(command.front(), folder);
   prepend_to("LD_LIBRARY_PATH", folder.u8string());
   // Only a preload comes before a program's own RPATH. Its list is split at spaces too.
   for (const fs::path& each : runtimes) {
@@ -72,7 +72,7 @@ int run_with_runtime(const run_arguments& arguments) {
       prepend_to("LD_PRELOAD",
                  (contains(each.u8string(), " ") ? each.filename() : each).u8string());
   }
-  system::become(arguments.command);
+  system::become(command);
 }
 
 }  // namespace cudacompat::cli

@@ -44,9 +44,7 @@ cudaError_t record_exception(const char* mark) noexcept {
 cudaError_t after_failure(cudaError_t status, const char* mark, needs needed,
                           cudaError_t (*body)(const void*), const void* arguments) noexcept {
   thread_state& thread = this_thread();
-  const bool may_lack_context =
-      status == cudaErrorDeviceUninitialized || status == cudaErrorContextIsDestroyed;
-  if (may_lack_context && needed == needs::context && !has_live_context()) {
+  if (lacks_context(status) && needed == needs::context && !has_live_context()) {
     try {
       start(needed);
       status = body(arguments);

@@ -33,10 +33,6 @@ cudaError_t probe_current_context() {
   return probe_current_context(id);
 }
 
-bool is_alive(cudaError_t probed) {
-  return probed != cudaErrorDeviceUninitialized && probed != cudaErrorContextIsDestroyed;
-}
-
 void start_on_first_usable_device() {
   const thread_state& thread = this_thread();
   const int count = thread.valid_device_count != 0 ? thread.valid_device_count : device_count();
@@ -52,7 +48,7 @@ void start_on_first_usable_device() {
 void start_context() {
   CUcontext current = current_context();
   if (current == nullptr) return start_on_first_usable_device();
-  if (is_alive(probe_current_context())) return;
+  if (!lacks_context(probe_current_context())) return;
   // Only a primary context can be started again.
   int device = 0;
   require(CU(cuCtxGetDevice)(&device) == cudaSuccess && primary_context(device) == current,
@@ -72,7 +68,7 @@ void start(needs needed) {
 
 bool has_live_context() noexcept {
   try {
-    return current_context() != nullptr && is_alive(probe_current_context());
+    return current_context() != nullptr && !lacks_context(probe_current_context());
   } catch (...) {
     return false;
   }
@@ -99,10 +95,7 @@ int current_device() {
   return device;
 }
 
-bool driver_is_older() {
-  return system::driver::ready().version() <
-         cuda_version{CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10};
-}
+bool driver_is_older() { return encoded(system::driver::ready().version()) < CUDART_VERSION; }
 
 int device_count() {
   int count = 0;
@@ -134,7 +127,7 @@ void make_primary_current(int device) {
   if (!is_current) {
     const auto& make_current = CU(cuCtxSetCurrent);
     if (primary == nullptr || make_current(primary) != cudaSuccess ||
-        !is_alive(probe_current_context(id))) {
+        lacks_context(probe_current_context(id))) {
       check(make_current(primary_context(device)));
     } else if (primary_ids[device].load(std::memory_order_relaxed) != id) {
       primary_ids[device].store(id, std::memory_order_relaxed);

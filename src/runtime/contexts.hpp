@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cudacompat/version.hpp>
+
 #include "runtime/thread_state.hpp"
 
 // The thread's device is that of its current context, which it shares with the driver API and with
@@ -9,6 +11,11 @@ namespace cudacompat::runtime {
 /// For a context: keeps a live current one, starts a primary one again if it was reset, and
 /// otherwise makes that of the first usable device current.
 void start(needs needed);
+
+/// Whether the driver says by this that the thread has no context, or one that has ended.
+inline bool lacks_context(cudaError_t status) {
+  return status == cudaErrorDeviceUninitialized || status == cudaErrorContextIsDestroyed;
+}
 
 bool has_live_context() noexcept;
 
@@ -20,6 +27,9 @@ CUcontext live_context();
 
 /// The one that a call would use. It starts no context.
 int current_device();
+
+/// As CUDART_VERSION has it.
+inline int encoded(cuda_version version) { return version.major * 1000 + version.minor * 10; }
 
 /// Whether the driver is older than the headers of this runtime.
 bool driver_is_older();

@@ -12,8 +12,6 @@
 namespace cudacompat::runtime {
 namespace {
 
-int encoded(cuda_version version) { return version.major * 1000 + version.minor * 10; }
-
 /// Whether the form that `symbol` has in `version` came after this driver. An earlier form would
 /// have other parameters than the caller expects.
 bool is_newer_than_driver(const char* symbol, int version, int driver) {

@@ -163,7 +163,6 @@ class driver {
   call<void**, void*> library_module{this, "cuLibraryGetModule"};
   call<void*> library_unload{this, "cuLibraryUnload"};
 
-  call<void**, void*, const char*> library_kernel{this, "cuLibraryGetKernel"};
   call<unsigned, int*, void**, void**> link_create{this, "cuLinkCreate_v2"};
   call<void*, int, const void*, std::size_t, const char*, unsigned, int*, void**> link_add{
       this, "cuLinkAddData_v2"};

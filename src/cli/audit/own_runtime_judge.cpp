@@ -39,11 +39,10 @@ problem no_image(const load::fatbin_plan& plan, const load::linked_fatbin& fatbi
   if (plan.target.sm == 0) return nothing_fits(fatbin.images(), plan.host.gpu.sm);
   const std::string target = to_string(plan.target, "");
   if (first_ptx(plan.target) > release_of(plan.host.driver).ptx) {
+    const int branch = first_release_with(first_ptx(plan.target)).branch;
     return {answer::no,
-            cat("its code for this GPU is for sm_", target, ", which needs driver ",
-                first_release_with(first_ptx(plan.target)).branch),
-            raise_to(first_release_with(first_ptx(plan.target)).branch) +
-                "name its kernels as OPTIONAL",
+            cat("its code for this GPU is for sm_", target, ", which needs driver ", branch),
+            raise_to(branch) + "name its kernels as OPTIONAL",
             {},
             {},
             plan.driver_status()};

@@ -20,9 +20,9 @@ own_runtime::own_runtime(const file_contents& file) {
   for (std::string_view data : file.read_only_data) {
     while (!data.empty()) {
       data.remove_prefix(std::search(data.begin(), data.end(), searcher) - data.begin());
-      const std::string_view mark = data.substr(0, data.substr(0, longest_mark).find('\0'));
+      const std::string_view head = data.substr(0, longest_mark);
       // The prefix stands alone in this very file.
-      const runtime_call call = read_call_mark(mark.substr(0, longest_mark));
+      const runtime_call call = read_call_mark(head.substr(0, head.find('\0')));
       if (contains(call.name, "cuda")) calls.push_back(call);
       is_whole |= call.name == "cudacompatWholeRuntime";
       data.remove_prefix(std::min(prefix.size(), data.size()));
