@@ -76,10 +76,10 @@ cudaError_t loaded_kernel::occupancy(int& blocks, int block_size, size_t shared_
                             !is_function_exposed_.load(std::memory_order_relaxed) &&
                             preference_of_context;
   if (!can_remember) return ask();
-  const auto preference = static_cast<unsigned>(cache_preference_.get([&] {
+  const std::uint8_t preference = cache_preference_.get([&] {
     CUfunc_cache read{};
-    return preference_of_context(&read) == cudaSuccess ? static_cast<int>(read) : -1;
-  }));
+    return static_cast<std::uint8_t>(preference_of_context(&read) == cudaSuccess ? read : 0xFF);
+  });
   if (preference >> 2 != 0) return ask();
   const std::uint64_t question =
       (((std::uint64_t{changes_.load()} << 2 | preference) << 1 | flags) << 19 | shared_bytes)
