@@ -52,6 +52,12 @@ add_benchmark(runtime_calls runtime_calls.cu small benchmark::benchmark)
 add_benchmark(our_runtime_calls runtime_calls.cu small benchmark::benchmark)
 cudacompat_use_runtime(our_runtime_calls)
 
+add_library(sorting_objects OBJECT sorting.cu)
+set_target_properties(sorting_objects PROPERTIES CUDA_ARCHITECTURES 75-virtual)
+add_benchmark(sorting $<TARGET_OBJECTS:sorting_objects> small benchmark::benchmark CUDA::cudart_static)
+add_benchmark(our_sorting $<TARGET_OBJECTS:sorting_objects> small benchmark::benchmark)
+cudacompat_use_runtime(our_sorting)
+
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS projects.py)
 foreach(project IN LISTS CUDACOMPAT_PROJECTS)
   execute_process(COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/projects.py ${project}

@@ -14,7 +14,9 @@ import projects
 from table import Row
 
 
-def repetitions(program: Path, count: int) -> dict[tuple[str, int], list[float]]:
+def repetitions(
+    program: Path, count: int, environment: dict[str, str] | None = None
+) -> dict[tuple[str, int], list[float]]:
     """The seconds that each benchmark of a program takes, by its name and its threads."""
     options = [
         f"repetitions={count}",
@@ -24,7 +26,8 @@ def repetitions(program: Path, count: int) -> dict[tuple[str, int], list[float]]
     ]
     command = [str(program), *(f"--benchmark_{o}" for o in options)]
     samples = defaultdict(list)
-    for run in json.loads(subprocess.check_output(command))["benchmarks"]:
+    output = subprocess.check_output(command, env=os.environ | (environment or {}))
+    for run in json.loads(output)["benchmarks"]:
         if run["run_type"] == "iteration":
             name, threads = run["name"].split("/")[0], run["threads"]
             samples[name, threads].append(run["real_time"] * threads * 1e-9)

@@ -39,6 +39,16 @@ def hot_calls(build: Path) -> Iterator[Row]:
             yield Row(number, shown, "small", ours[name, threads], theirs[name, threads], limit)
 
 
+def rewritten_sort(build: Path) -> Iterator[Row]:
+    ours: list[float] = []
+    theirs: list[float] = []
+    as_old = {"CUDACOMPAT_MAX_DRIVER": "470"}
+    for _ in range(3):
+        ours += repetitions(build / "benchmarks/our_sorting", 3, as_old)["sort", 1]
+        theirs += repetitions(build / "benchmarks/sorting", 3)["sort", 1]
+    yield Row("", "thrust::sort, rewritten for driver 470", "67M keys", ours, theirs, [])
+
+
 class Programs:
     """One workload under both runtimes. Each case has caches of its own."""
 

@@ -25,6 +25,7 @@ def measure(arguments: argparse.Namespace, scratch: Path) -> Iterator[table.Row]
             yield from on_gpu.start_up(work, arguments.runs, "start" not in arguments.groups)
     if "calls" in arguments.groups:
         yield from on_runtime.hot_calls(build)
+        yield from on_runtime.rewritten_sort(build)
     if "runtime" in arguments.groups:
         for name in arguments.workloads:
             yield from on_runtime.start_up(name, build, scratch, arguments.runs)

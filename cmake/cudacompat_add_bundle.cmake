@@ -72,10 +72,12 @@ function(cudacompat_add_bundle target)
 
   cudacompat_toolkit_arguments(arguments ${arg_TOOLKITS})
   foreach(folder IN LISTS arg_INCLUDE_DIRECTORIES)
-    if(NOT folder MATCHES "^\\$<")
+    if(folder MATCHES "^\\$<")
+      list(APPEND arguments "$<$<NOT:$<STREQUAL:${folder},>>:-I$<JOIN:${folder},$<SEMICOLON>-I>>")
+    else()
       cmake_path(ABSOLUTE_PATH folder NORMALIZE)
+      list(APPEND arguments "-I${folder}")
     endif()
-    list(APPEND arguments "$<$<NOT:$<STREQUAL:${folder},>>:-I$<JOIN:${folder},$<SEMICOLON>-I>>")
   endforeach()
   foreach(definition IN LISTS arg_DEFINITIONS)
     if(definition MATCHES "^\\$<")
@@ -122,6 +124,14 @@ function(cudacompat_add_bundle target)
     COMMENT "Packing bundle ${arg_NAME}"
     COMMAND_EXPAND_LISTS VERBATIM)
 
+  get_target_property(home ${target} SOURCE_DIR)
+  if(NOT home STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+    # CMake runs a rule only for targets of the directory that has it.
+    add_custom_target(${target}_bundle_${arg_NAME} DEPENDS "${stem}.ccb")
+    add_dependencies(${target} ${target}_bundle_${arg_NAME})
+    set_source_files_properties("${stem}.ccb" "${stem}.cpp" "${object}" TARGET_DIRECTORY ${target}
+                                PROPERTIES GENERATED ON)
+  endif()
   set_property(TARGET ${target} APPEND PROPERTY ADDITIONAL_CLEAN_FILES "${folder}/steps")
   target_sources(${target} PRIVATE "${stem}.ccb" "${stem}.cpp" "${object}")
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${folder}>")
@@ -137,18 +147,47 @@ function(cudacompat_add_bundle target)
   endif()
 endfunction()
 
+# Runs the program with these arguments whenever the target has been linked.
+function(cudacompat_after_linking target)
+  cudacompat_host_program(program)
+  get_target_property(home ${target} SOURCE_DIR)
+  if(home STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+    add_custom_command(TARGET ${target} POST_BUILD VERBATIM COMMAND_EXPAND_LISTS
+                       COMMAND "${program}" ${ARGN})
+    return()
+  endif()
+  # Only a target's own directory can add a step to it. One above this has yet to end.
+  get_directory_property(above PARENT_DIRECTORY)
+  while(above AND NOT above STREQUAL home)
+    get_directory_property(above DIRECTORY "${above}" PARENT_DIRECTORY)
+  endwhile()
+  if(above)
+    cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [==[${home}]==]
+                              CALL cudacompat_after_linking [[${target}]] [==[${ARGN}]==])")
+    return()
+  endif()
+  # For any other, the step is a target of its own, after the earlier steps.
+  get_property(earlier TARGET ${target} PROPERTY CUDACOMPAT_STEPS)
+  list(LENGTH earlier count)
+  set(step ${target}_after_linking_${count})
+  add_custom_command(OUTPUT ${step}.done DEPENDS ${target} VERBATIM COMMAND_EXPAND_LISTS
+                     COMMAND "${program}" ${ARGN} COMMAND "${CMAKE_COMMAND}" -E touch ${step}.done)
+  add_custom_target(${step} ALL DEPENDS ${step}.done)
+  add_dependencies(${step} ${target} ${earlier})
+  set_property(TARGET ${target} APPEND PROPERTY CUDACOMPAT_STEPS ${step})
+endfunction()
+
 # A bundle's promise is void if the rest of the target needs a newer driver, as the runtime may.
 function(cudacompat_audit_linked target min_driver)
-  cudacompat_host_program(program)
-  add_custom_command(TARGET ${target} POST_BUILD VERBATIM
-    COMMAND "${program}" audit $<TARGET_FILE:${target}> --skip-bundles --min-driver ${min_driver}
-            ${ARGN})
+  cudacompat_after_linking(${target} audit $<TARGET_FILE:${target}> --skip-bundles
+                           --min-driver ${min_driver} ${ARGN})
 endfunction()
 
 function(cudacompat_widen target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "TOOLKITS")
-  cudacompat_host_program(program)
-  cudacompat_toolkit_arguments(toolkits ${arg_TOOLKITS})
-  add_custom_command(TARGET ${target} POST_BUILD VERBATIM
-    COMMAND "${program}" widen $<TARGET_FILE:${target}> -o $<TARGET_FILE:${target}> ${toolkits})
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "MIN_DRIVER" "TOOLKITS")
+  cudacompat_toolkit_arguments(arguments ${arg_TOOLKITS})
+  if(arg_MIN_DRIVER)
+    list(APPEND arguments "--min-driver=${arg_MIN_DRIVER}")
+  endif()
+  cudacompat_after_linking(${target} widen $<TARGET_FILE:${target}> -o $<TARGET_FILE:${target}> ${arguments})
 endfunction()

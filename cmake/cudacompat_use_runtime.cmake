@@ -139,10 +139,9 @@ function(cudacompat_finish_runtime target)
   cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [[${CMAKE_SOURCE_DIR}]]
                                            CALL cudacompat_extend_promise [[${target}]])")
   if(NOT type STREQUAL "OBJECT_LIBRARY")  # That has no file to check.
-    cudacompat_host_program(program)
     cudacompat_toolkit_arguments(toolkits)
-    add_custom_command(TARGET ${target} POST_BUILD VERBATIM COMMAND_EXPAND_LISTS
-      COMMAND "${program}" audit "$<TARGET_GENEX_EVAL:${target},$<TARGET_PROPERTY:${target},CUDACOMPAT_AUDITED>>"
-              --skip-bundles --min-driver ${min_driver} ${toolkits})
+    cudacompat_after_linking(${target} audit
+      "$<TARGET_GENEX_EVAL:${target},$<TARGET_PROPERTY:${target},CUDACOMPAT_AUDITED>>"
+      --skip-bundles --min-driver ${min_driver} ${toolkits})
   endif()
 endfunction()

@@ -83,26 +83,45 @@ install_linters() {
   python_tools
 }
 
-# Unpacked, never installed: that would change this machine's driver.
-unpack_old_drivers() {
+# unpack_from_debian SUITE FOLDER PACKAGE...: unpacked, never installed, since that would change
+# this machine's driver and compilers.
+unpack_from_debian() {
   install_packages debian-archive-keyring
-  local apt=$deps/drivers/apt package
+  local suite=$1 folder=$deps/$2 package
+  shift 2
+  local apt=$folder/apt
   mkdir -p "$apt/lists/partial"
   echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
-    "http://deb.debian.org/debian bookworm non-free" >"$apt/sources.list"
+    "http://deb.debian.org/debian $suite main non-free" >"$apt/sources.list"
   local own=("-oDir::Etc::SourceList=$apt/sources.list" -oDir::Etc::SourceParts=-
-    "-oDir::State::Lists=$apt/lists" "-oDir::Cache=$apt" -oAPT::Sandbox::User="$(id -un)" -qq)
+    "-oDir::State::Lists=$apt/lists" -oDir::State::status=/dev/null "-oDir::Cache=$apt"
+    -oAPT::Sandbox::User="$(id -un)" -qq)
   apt-get "${own[@]}" update
-  (cd "$apt" && apt-get "${own[@]}" download libnvidia-tesla-470-ptxjitcompiler1 \
-    libnvidia-tesla-470-cuda1 libnvidia-ptxjitcompiler1 libcuda1)
-  for package in "$apt"/*.deb; do dpkg -x "$package" "$deps/drivers"; done
+  (cd "$apt" && apt-get "${own[@]}" download "$@")
+  for package in "$apt"/*.deb; do dpkg -x "$package" "$folder"; done
   rm -r "$apt"
+}
+
+# Debian 11's CUDA 11.2, laid out as if its folder were /. So nvcc names no headers, and finds them
+# among the system's, where its host compiler looks anyway.
+unpack_debians_toolkit() {
+  unpack_from_debian bullseye debian-11.2 nvidia-cuda-toolkit nvidia-cuda-dev libnvrtc11.2 libnvvm4 \
+    g++-10 gcc-10 cpp-10 libgcc-10-dev libstdc++-10-dev libc6-dev linux-libc-dev
+  local root=$deps/debian-11.2 own=usr/lib/nvidia-cuda-toolkit/bin
+  rm "$root/$own/"{nvcc.profile,gcc} "$root"/usr/lib/x86_64-linux-gnu/lib{cublas,cufft,curand,cusolver,cusparse,npp}*
+  sed "s|/usr/lib/nvidia-cuda-toolkit/bin:|&$root/usr/bin:|; s|/usr/|$root&|; s|-L/usr/|-L$root/usr/|" \
+    "$root/etc/nvcc.profile" >"$root/$own/nvcc.profile"
+  sed -i "s|/usr/|$root&|" "$root/usr/bin/nvcc"
+  printf '#!/bin/sh\nexec "%s/usr/bin/gcc-10" --sysroot="%s" "$@"\n' "$root" "$root" >"$root/$own/gcc"
+  chmod +x "$root/$own/gcc"
 }
 
 install_old_components() {
   local version
-  fetch drivers unpack_old_drivers
-  for version in 12.9 13.2; do install_toolkit $version; done
+  fetch drivers unpack_from_debian bookworm drivers libnvidia-tesla-470-ptxjitcompiler1 \
+    libnvidia-tesla-470-cuda1 libnvidia-ptxjitcompiler1 libcuda1
+  fetch debian-11.2 unpack_debians_toolkit
+  for version in 12.8 12.9 13.2; do install_toolkit $version; done
   for version in 9.2 10.2 11.8; do from_conda_forge nvrtc-$version cudatoolkit=$version; done
   from_conda_forge curand cuda-version=13.0 libcurand
   python_tools

@@ -16,8 +16,8 @@ database() {
   echo "$1/tidy"
 }
 
-# The packaging test's app includes a header that only its own build generates.
-git ls-files '*.cpp' | grep -v -e /windows/ -e packaging/app/library.cpp |
+# The packaging test's app includes headers that only its own build generates.
+git ls-files '*.cpp' | grep -v -e /windows/ -e packaging/app/library.cpp -e 'app/with,comma' |
   tidy -p "$(database "$1")" "--extra-arg=-I$PWD/src"
 
 mingw=$(dirname "$(x86_64-w64-mingw32-g++-posix -print-libgcc-file-name)")/include/c++

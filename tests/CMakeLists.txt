@@ -42,6 +42,9 @@ cudacompat_add_bundle(test_bundles NAME basic SOURCES kernels/basic.cu ARCHITECT
   INSTANTIATE "ns::scale<float>" "ns::scale<double>" "fill<3, std::uint32_t>")
 cudacompat_add_bundle(test_bundles NAME shared_state SOURCES kernels/shared_state.cu
   ARCHITECTURES 75-virtual 80 90-real EMBED_SOURCE)
+cudacompat_add_bundle(test_bundles NAME linked SOURCES kernels/linked/callers.cu kernels/linked/callees.cu
+  ARCHITECTURES 75-virtual 90-real INSTANTIATE "constant<2>" OPTIONS -rdc=true)
+cudacompat_add_bundle(test_bundles NAME rewritten SOURCES kernels/rewritten.cu ARCHITECTURES 75-virtual)
 cudacompat_add_bundle(test_bundles NAME libraries SOURCES kernels/libraries.cu ARCHITECTURES none)
 
 # One ctest test for each file, so that `ctest -R` finds it by the file's name.

@@ -18,6 +18,8 @@ struct image {
   architecture target = {};
   /// The toolkit that made it. For source, the one whose headers it carries, if it needs any.
   cuda_version toolkit = {};
+  /// A cubin has one only if it needs more of the driver than its toolkit's major promises, as for
+  /// large parameters. It then needs the first driver that reads this ISA.
   ptx_version isa = {};
   /// The `__CUDA_ARCH__` of a cubin that was assembled from PTX for a lower target; else 0.
   int virtual_sm = 0;

@@ -52,12 +52,22 @@ struct launch_config {
     return changed;
   }
 
+  /// Lets the kernel start before the one ahead of it in the stream has ended: programmatic
+  /// dependent launch. It must call `cudaGridDependencySynchronize()` before it touches that one's
+  /// results. Where the kernel's code is for a target before sm_90, it simply starts afterwards.
+  [[nodiscard]] launch_config overlapping() const noexcept {
+    launch_config changed = *this;
+    changed.may_overlap = true;
+    return changed;
+  }
+
   extent grid;
   extent block;
   std::size_t shared_bytes;  ///< Up to the GPU's limit: above 48 KB the launch opts in for you.
   stream_ref stream;
   extent cluster = 0;
   bool is_cooperative = false;
+  bool may_overlap = false;
 };
 
 /// The number of blocks of `block` threads that covers `count` items.

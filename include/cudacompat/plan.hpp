@@ -21,7 +21,8 @@ inline void judge(candidate& candidate, const variant& from, const machine& host
   if (pinned.sm != 0 && compiled_for(candidate.code) != pinned) {
     candidate.verdict = both(candidate.verdict, verdict::no(reason::other_target_pinned));
   }
-  if (rules::isa_on_driver(from.isa_for_all, host.driver).runs == answer::no && from.code.widened) {
+  if (rules::isa_on_driver(from.isa_for_all, host.driver).runs == answer::no &&
+      (from.code.widened || from.code.kind == code_kind::cubin)) {
     candidate.serves_all = false;
   }
 }

@@ -80,7 +80,7 @@ inline verdict image_on(const image& code, const machine& host) {
   const verdict unpacks = codec_on_driver(code.codec, host.driver);
   if (code.kind == code_kind::cubin) {
     return both(both(cubin_on_gpu(code.target, host.gpu.sm), cubin_on_driver(code, host.driver)),
-                unpacks);
+                both(unpacks, isa_on_driver(code.isa, host.driver)));
   }
   if (code.kind != code_kind::ptx) return verdict::no(reason::needs_linking);
   const verdict compiles =
@@ -90,7 +90,8 @@ inline verdict image_on(const image& code, const machine& host) {
 
 /// Whether PTX that is too new for the driver has a chance under the driver's own ISA version.
 inline bool worth_restamping(const image& code, const machine& host) {
-  return !code.widened && image_on(code, host).why == reason::isa_newer_than_driver &&
+  return code.kind == code_kind::ptx && !code.widened &&
+         image_on(code, host).why == reason::isa_newer_than_driver &&
          first_ptx(code.target) <= release_of(host.driver).ptx;
 }
 

@@ -90,7 +90,9 @@ void extract(const std::vector<listed_image>& images, const fs::path& folder) {
       name += cat('.', index + 1, each.parts > 1 ? cat('-', part + 1) : "", '.',
                   target_name(each.code), '.', each.code.kind);
       const std::string bytes = each.unpack(part);
-      system::replace_file(folder / name, is_ptx ? bytes.substr(0, bytes.find('\0')) : bytes);
+      // A zero byte ends PTX, or parts the sources that are linked at load.
+      system::replace_file(folder / name,
+                           is_ptx ? join(split(bytes, format::between_linked_sources), "") : bytes);
     }
     progress.step();
   }

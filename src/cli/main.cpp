@@ -110,6 +110,9 @@ void add_widen(CLI::App& app, action& chosen) {
       ->required();
   command->add_option("-o,--output", to->output, "The file to write; it may be the input")
       ->required();
+  command
+      ->add_option("--min-driver", to->min_driver, "The oldest driver to rewrite instructions for")
+      ->capture_default_str();
   add_repeated(command, "--toolkit", to->toolkits, "A CUDA toolkit whose ptxas checks the result");
 }
 

@@ -8,6 +8,7 @@
 #include "cli/inputs/host_floors.hpp"
 #include "cli/inputs/input_files.hpp"
 #include "cli/toolkit/isa_floor.hpp"
+#include "common/spelling.hpp"
 #include "format/ptx/edit.hpp"
 #include "format/ptx/reader.hpp"
 #include "preflight/linked_code.hpp"
@@ -22,6 +23,7 @@ namespace fs = std::filesystem;
 /// One PTX entry, and what is to stand in its place.
 struct change {
   const format::fatbin_entry* entry;
+  ptx_use use;
   ptx_version isa = {};  ///< Not known if it stays as it is.
   std::string note = {};
   std::string header = {};
@@ -66,14 +68,15 @@ bool fit_into_place(change& made, const std::string& ptx) {
 void lower(change& made, const std::vector<toolkit>& toolkits) {
   const std::string original = format::clean_ptx(made.entry->unpack());
   const std::string ptx = format::without_line_info(original);
-  const std::optional<isa_floor> floor = find_isa_floor(ptx, toolkits);
+  const std::optional<isa_floor> floor = find_isa_floor(ptx, toolkits, made.use);
   if (!floor) {
     made.note = cat("left alone: ptxas ", toolkits.front().version, " cannot read it");
     return;
   }
   const std::string held = floor->feature.empty() ? "" : "held by " + floor->feature;
   made.isa = floor->isa;
-  if (floor->isa >= made.entry->code.isa || !fit_into_place(made, floor->apply_to(ptx))) {
+  if (floor->isa >= made.entry->code.isa ||
+      !fit_into_place(made, made.use.lower(ptx, floor->isa))) {
     made.note = floor->isa >= made.entry->code.isa
                     ? cat("already as low as it can be", held.empty() ? "" : ", ", held)
                     : "left alone: the result does not fit in its place";
@@ -153,10 +156,12 @@ int widen(const widen_arguments& arguments) {
     fail(errc::invalid_argument,
          "Widening needs ptxas: put nvcc on PATH, or name a toolkit with --toolkit.");
 
+  const ptx_version least_rewritten = release_of(parse_driver(arguments.min_driver)).ptx;
   std::vector<change> changes;
   for (const format::code_group& group : input.contents.groups) {
     for (const format::fatbin_entry& entry : group.images.entries) {
-      if (entry.code.kind == code_kind::ptx) changes.push_back({&entry});
+      if (entry.code.kind == code_kind::ptx)
+        changes.push_back({&entry, {entry.ptxas_options(), group.is_relocatable, least_rewritten}});
     }
   }
   std::set<std::string> floors;

@@ -8,6 +8,7 @@ namespace cudacompat::cli {
 struct widen_arguments {
   std::string file;
   std::string output;
+  std::string min_driver = "470";
   std::vector<std::string> toolkits;
   bool json = false;
 };

@@ -14,7 +14,7 @@ using system::driver;
 
 // CUlaunchAttribute and CUlaunchConfig.
 struct launch_attribute {
-  enum : int { cooperative = 2, cluster_size = 4 };
+  enum : int { cooperative = 2, cluster_size = 4, programmatic_serialization = 6 };
   int id;
   alignas(8) unsigned value[16];
 };
@@ -46,30 +46,38 @@ void allow_shared_memory(const driver& cuda, const code_ref& code, std::size_t b
   }
 }
 
-int launch_clustered(const driver& cuda, const code_ref& code, const launch_config& config,
-                     void** arguments) {
+/// Code for an older target has no way to wait for the kernel ahead of it.
+bool overlaps(const code_ref& code, const launch_config& config) {
+  constexpr int first_with_grid_dependencies = 90;
+  return config.may_overlap && code.target.sm >= first_with_grid_dependencies;
+}
+
+int launch_with_attributes(const driver& cuda, const code_ref& code, const launch_config& config,
+                           void** arguments) {
   constexpr unsigned portable_cluster_size = 8;
   constexpr int allow_larger_clusters = 14;
   const extent& cluster = config.cluster;
   if (cluster.x * cluster.y * cluster.z > portable_cluster_size) {
     cuda.set_function_attribute(code.function, allow_larger_clusters, 1);
   }
-  const launch_attribute attributes[] = {
-      {launch_attribute::cluster_size, {cluster.x, cluster.y, cluster.z}},
-      {launch_attribute::cooperative, {1}}};
-  const extended_config extended{config.grid,
-                                 config.block,
-                                 shared_bytes_of(config),
-                                 config.stream.native_handle(),
-                                 attributes,
-                                 config.is_cooperative ? 2U : 1U};
+  launch_attribute attributes[3] = {};
+  unsigned count = 0;
+  if (cluster.x != 0)
+    attributes[count++] = {launch_attribute::cluster_size, {cluster.x, cluster.y, cluster.z}};
+  if (config.is_cooperative) attributes[count++] = {launch_attribute::cooperative, {1}};
+  if (overlaps(code, config))
+    attributes[count++] = {launch_attribute::programmatic_serialization, {1}};
+  const extended_config extended{
+      config.grid, config.block, shared_bytes_of(config), config.stream.native_handle(),
+      attributes,  count};
   return cuda.launch_extended(&extended, code.function, arguments, nullptr);
 }
 
 int submit(const driver& cuda, const code_ref& code, const launch_config& config,
            void** arguments) {
   if (config.shared_bytes != 0) allow_shared_memory(cuda, code, config.shared_bytes);
-  if (config.cluster.x != 0) return launch_clustered(cuda, code, config, arguments);
+  if (config.cluster.x != 0 || overlaps(code, config))
+    return launch_with_attributes(cuda, code, config, arguments);
   const extent& grid = config.grid;
   const extent& block = config.block;
   if (config.is_cooperative) {

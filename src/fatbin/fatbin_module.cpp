@@ -4,11 +4,12 @@
 #include <optional>
 
 #include "common/spelling.hpp"
-#include "fatbin/device_link.hpp"
 #include "fatbin/opened_fatbin.hpp"
+#include "fatbin/relocatable_code.hpp"
 #include "format/bundle/storage.hpp"
 #include "format/bundle/writer.hpp"
 #include "format/names/names.hpp"
+#include "module/device_link.hpp"
 #include "report/diagnosis.hpp"
 #include "select/environment.hpp"
 #include "select/log.hpp"

@@ -4,6 +4,7 @@
 #include "common/text.hpp"
 #include "format/image/fatbin.hpp"
 #include "format/ptx/edit.hpp"
+#include "format/ptx/needs.hpp"
 #include "format/ptx/reader.hpp"
 #include "system/driver_errors.hpp"
 #include "system/process.hpp"
@@ -23,8 +24,15 @@ enum jit_option : int {
 }  // namespace
 
 void part_code::lower_to(ptx_version isa) {
-  bytes = format::restamp(bytes, isa);
+  bytes = format::lower(bytes, isa);
   record.flags = 0;
+}
+
+void part_code::restamp_to(ptx_version isa) {
+  lower_to(isa);
+  // A JIT lets some of this pass, and its words for the rest do not tell which driver would do.
+  const std::string log = format::complaints_beyond_version(bytes);
+  if (!log.empty()) format::remove_blamed(bytes, log, left_out);
 }
 
 driver_input::driver_input(const system::driver& cuda, const part_code& code)

@@ -21,8 +21,10 @@ struct part_code {
   format::blamed_code left_out = {};  ///< What this driver's JIT could not take.
   std::string_view in_place = {};     ///< Instead of `bytes`, a cubin that outlives its load.
 
-  /// Stamps PTX with an older ISA, and drops what an old JIT could crash on.
+  /// Rewrites PTX for an older ISA, and drops what an old JIT could crash on.
   void lower_to(ptx_version isa);
+  /// The same for PTX that no ptxas has checked. What is known to need more is left out.
+  void restamp_to(ptx_version isa);
 };
 
 /// The arguments of a call that loads or links a part: what nvcc would have passed. It points into

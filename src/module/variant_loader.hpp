@@ -52,6 +52,7 @@ class variant_loader {
   part_code unpack(const needed_part& needed) const;
 
   bool is_ptx() const { return reader().describe(location.variant).kind == code_kind::ptx; }
+  int gpu() const { return context_->gpu.sm; }
   const format::bundle_reader& reader() const { return *location.reader; }
   /// The source that a part came from, numbered as in the app's bundle.
   std::uint32_t unit_of(std::uint32_t part) const {
@@ -74,6 +75,10 @@ class variant_loader {
     std::weak_ptr<const loaded_part> loaded;
     std::optional<refusal> refused;
   };
+
+  /// Lowers PTX if the driver could not read it as it is.
+  void fit_to_driver(part_code& ptx) const;
+  part_code link(const part_code& sources) const;
 
   std::shared_ptr<const context> context_;
   managed_variables& managed_;

@@ -4,6 +4,8 @@
 
 #include "common/failure.hpp"
 #include "format/image/cubin.hpp"
+#include "format/ptx/needs.hpp"
+#include "format/ptx/reader.hpp"
 
 namespace cudacompat::load {
 namespace {
@@ -21,6 +23,28 @@ const format::fatbin_entry* smallest_entry(const format::code_group& group, code
 const format::fatbin_entry* telling_entry(const format::code_group& group) {
   const format::fatbin_entry* cubin = smallest_entry(group, code_kind::cubin);
   return cubin != nullptr ? cubin : smallest_entry(group, code_kind::ptx);
+}
+
+format::driver_need need_of_ptx(const format::fatbin_entry& entry, bool is_linked) {
+  const std::string ptx = format::clean_ptx(entry.unpack());
+  format::driver_need highest = format::unproven_need(ptx, entry.ptxas_options(), is_linked);
+  for (const format::ptx_need& each : format::needs_beyond_version(ptx)) highest.raise_to(each);
+  return highest;
+}
+
+/// The driver's choice, for which the chosen image has been looked into.
+fatbin_finding judge(const linked_fatbin& fatbin, const machine& host, rules::fatbin_mode mode) {
+  fatbin_finding found{&fatbin, rules::choice_in_fatbin(fatbin.images(), host, mode)};
+  if (found.choice.picked == nullptr) return found;
+  const auto index = static_cast<std::size_t>(found.choice.picked - fatbin.images().data());
+  image as_declared = *found.choice.picked;
+  as_declared.isa = fatbin.group->images.entries[index].code.isa;
+  if (rules::image_on(as_declared, host).runs == answer::no) return found;
+  if (const format::driver_need* need = fatbin.unmet_need(index, host.driver)) {
+    found.choice.verdict = verdict::no(reason::isa_newer_than_driver);
+    found.needed_for = need->feature;
+  }
+  return found;
 }
 
 /// Whether the code is for one generation, or uses an 'a' or 'f' target.
@@ -92,6 +116,23 @@ const std::vector<image>& linked_fatbin::images() const {
   return images_.emplace(std::move(found));
 }
 
+const format::driver_need* linked_fatbin::unmet_need(std::size_t index, cuda_version driver) const {
+  const format::fatbin_entry& entry = group->images.entries[index];
+  const image& code = images()[index];
+  // Unpacking takes time, and only a driver older than the toolkit can fall short.
+  constexpr cuda_version has_all_known_needs = {12, 7};
+  if (driver >= has_all_known_needs || (code.toolkit.known() && driver >= code.toolkit))
+    return nullptr;
+  if (needs_.count(index) == 0) {
+    const format::driver_need found = code.kind == code_kind::cubin
+                                          ? format::read_cubin_need(entry.unpack())
+                                          : need_of_ptx(entry, group->is_relocatable);
+    needs_[index] = found.isa > code.isa ? found : format::driver_need{};
+    (*images_)[index].isa = std::max(code.isa, found.isa);
+  }
+  return needs_[index].isa > release_of(driver).ptx ? &needs_[index] : nullptr;
+}
+
 fatbin_plan linked_fatbin::plan_on(const machine& host, const fatbin_policy& policy) const {
   const std::vector<format::fatbin_entry>& entries = group->images.entries;
   return {entries, host, policy, [&](std::size_t entry) {
@@ -127,6 +168,7 @@ std::vector<candidate> fatbin_finding::candidates(const machine& host) const {
     candidate.driver = host.driver;
     candidate.verdict = rules::image_on(code, host);
     const bool is_picked = &code == choice.picked;
+    if (is_picked) candidate.detail = needed_for;
     if (!is_picked && candidate.verdict.runs != answer::no)
       candidate.verdict = verdict::no(reason::passed_over);
     if (is_picked && candidate.verdict.runs != answer::no) candidate.outcome = outcome::chosen;
@@ -140,8 +182,8 @@ std::vector<fatbin_finding> judge_fatbins(const std::vector<linked_fatbin>& fatb
   std::vector<fatbin_finding> fitting;
   std::vector<fatbin_finding> unfit;
   for (const linked_fatbin& fatbin : fatbins) {
-    const rules::driver_choice choice = rules::choice_in_fatbin(fatbin.images(), host, mode);
-    (choice.picked != nullptr ? fitting : unfit).push_back({&fatbin, choice});
+    fatbin_finding found = judge(fatbin, host, mode);
+    (found.choice.picked != nullptr ? fitting : unfit).push_back(std::move(found));
   }
   const bool is_library = !unfit.empty() && picks_own_kernels(fatbins);
   const bool serves_gpu =

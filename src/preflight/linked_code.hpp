@@ -8,6 +8,7 @@
 
 #include "fatbin/fatbin_plan.hpp"
 #include "format/host/host_file.hpp"
+#include "format/image/driver_needs.hpp"
 
 namespace cudacompat::load {
 
@@ -18,6 +19,10 @@ class linked_fatbin {
 
   /// Its entries, with the toolkit that made its cubins.
   const std::vector<image>& images() const;
+
+  /// What this one of its images needs beyond what its header tells, if that is more than this
+  /// driver has; else null. From then on `images()` shows it.
+  const format::driver_need* unmet_need(std::size_t index, cuda_version driver) const;
 
   /// How our runtime would run it.
   fatbin_plan plan_on(const machine& host, const fatbin_policy& policy) const;
@@ -35,11 +40,13 @@ class linked_fatbin {
   mutable std::optional<std::set<std::string>> kernels_;
   mutable std::optional<bool> has_variables_;
   mutable std::map<std::size_t, image> cubins_;
+  mutable std::map<std::size_t, format::driver_need> needs_;
 };
 
 struct fatbin_finding {
   const linked_fatbin* fatbin;
   rules::driver_choice choice;
+  std::string needed_for = {};  ///< What in the image needs a newer driver, if its header does not.
 
   /// The entries as `select` would list them, with the driver's pick first.
   std::vector<candidate> candidates(const machine& host) const;

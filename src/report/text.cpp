@@ -24,7 +24,8 @@ std::string reason_text(const candidate& candidate, const machine& host) {
     case reason::unknown_toolkit: return "it does not say which toolkit made it";
     case reason::family_cubin_on_old_driver: return "family targets came with driver 575";
     case reason::isa_newer_than_driver:
-      return cat("PTX ISA ", code.isa, " needs driver ", first_release_with(code.isa).branch,
+      return cat(code.kind == code_kind::ptx ? cat("PTX ISA ", code.isa) : "the cubin",
+                 " needs driver ", first_release_with(code.isa).branch,
                  candidate.detail.empty() ? "" : cat(" (for ", candidate.detail, ")"));
     case reason::unknown_driver: return "the driver is newer than our tables";
     case reason::restamped: return "its PTX is newer than the driver, and may use nothing new";

@@ -26,7 +26,7 @@ bool has_definitions(std::string_view built_with, const std::vector<std::string>
   });
 }
 
-/// The part of a PTX variant that needs the newest ISA among the wanted ones.
+/// The part of a variant that needs the newest ISA among the wanted ones.
 format::part_record limiting_part(const request& wanted, std::uint32_t variant) {
   const format::bundle_reader& bundle = wanted.bundle;
   if (wanted.kernel) return bundle.part(bundle.entry(variant, *wanted.kernel).part);
@@ -134,7 +134,7 @@ void request::annotate(candidate& candidate) const {
     candidate.verdict = verdict::no(reason::vetoed);
   } else if (why == reason::lacks_kernel) {
     candidate.detail = missing_from(variant);
-  } else if (why == reason::isa_newer_than_driver && candidate.route == route::ptx &&
+  } else if (why == reason::isa_newer_than_driver && candidate.route != route::source &&
              (!name || (kernel && bundle.entry(variant, *kernel).part != format::absent))) {
     candidate.detail = bundle.text(limiting_part(*this, variant).floor_feature);
   }

@@ -47,8 +47,7 @@ format::build build_from(system::nvrtc_output& out, const candidate& candidate,
         format::build_from_ptx(out.ptx, {{}, format::grain::whole}).parts.front().symbols);
     return made;
   }
-  if (candidate.restamped)
-    out.ptx = format::restamp(format::clean_ptx(out.ptx), candidate.code.isa);
+  if (candidate.restamped) out.ptx = format::lower(format::clean_ptx(out.ptx), candidate.code.isa);
   return format::build_from_ptx(out.ptx, {late_symbol});
 }
 

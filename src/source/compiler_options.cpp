@@ -120,6 +120,9 @@ class option_reader {
   void finish() {
     for (std::size_t at = 0; at < for_host_.size(); ++at) take_for_host(at);
     for (const auto& [role, value] : for_preprocessor_) apply(role, value);
+    if (is_relocatable_) result_.linking = std::max(result_.linking, device_linking::plain);
+    if (result_.linking != device_linking::none)
+      result_.others.emplace_back("--relocatable-device-code=true");
     for (const auto& [name, definition] : macros_) {
       (definition ? result_.definitions : result_.undefinitions)
           .push_back(definition.value_or(name));
@@ -151,8 +154,14 @@ class option_reader {
           for_preprocessor_.emplace_back(role, unquoted(each));
         }
       }
-    } else if (role != option_role::needless &&
-               option.spelling() != "--relocatable-device-code=false") {
+    } else if (role == option_role::relocatable) {
+      if (option.value && option.value != "true" && option.value != "false")
+        fail(errc::invalid_argument, "Option ", in_quotes(option.spelling()),
+             " takes true or false.");
+      is_relocatable_ = option.value != "false";
+    } else if (role == option_role::link_time) {
+      result_.linking = device_linking::optimising;
+    } else if (role != option_role::needless) {
       result_.others.push_back(option.spelling());
     }
   }
@@ -200,6 +209,7 @@ class option_reader {
 
   compiler_options& result_;
   const compiler_options::file_reader& read_;
+  bool is_relocatable_ = false;
   words for_host_;
   std::vector<std::pair<option_role, std::string>> for_preprocessor_;
   std::map<std::string, std::optional<std::string>> macros_;
@@ -257,16 +267,17 @@ void check_for_bundle(const compiler_options& given) {
            "Name architectures with --architectures (ARCHITECTURES), not with -", known->short_name,
            ".");
     }
-    if (known->role == option_role::relocatable) {
-      fail(errc::invalid_argument, "A bundle cannot hold relocatable code (", printable(word),
-           "): include the device functions in the source, or pack a linked cubin as an image.");
-    }
     if (known->role == option_role::other_output)
       fail(errc::invalid_argument, "Option ", in_quotes(word), " cannot be used for a bundle.");
   }
 }
 
 words keep_for_source(const compiler_options& given) {
+  if (given.linking != device_linking::none) {
+    fail(errc::invalid_argument,
+         "Source cannot be linked at run time, as -rdc and -dlto ask; drop the option, or ship no "
+         "source.");
+  }
   const bool forwards_to_host =
       std::any_of(given.others.begin(), given.others.end(),
                   [](const std::string& word) { return starts_with(word, "--forward-unknown-"); });
@@ -282,8 +293,7 @@ words keep_for_source(const compiler_options& given) {
                              (starts_with(word, "-f") || starts_with(word, "-m") ||
                               starts_with(word, "-g") || starts_with(word, "-p"));
     if (is_diagnostic || (is_for_host && forwards_to_host)) continue;
-    if (known == nullptr || known->role == option_role::nvcc_only ||
-        known->role == option_role::relocatable) {
+    if (known == nullptr || known->role == option_role::nvcc_only) {
       fail(errc::invalid_argument, "Option ", in_quotes(word),
            " may change the code, and NVRTC does not have it; drop the option, or ship no source.");
     }

@@ -11,6 +11,8 @@
 
 namespace cudacompat::load {
 
+enum class device_linking : unsigned char { none, plain, optimising };
+
 /// nvcc's options, read as nvcc reads them, and sorted by who has to see them.
 struct compiler_options {
   /// Gives the text of an options file.
@@ -29,6 +31,8 @@ struct compiler_options {
   std::vector<std::string> pre_includes;
   /// In their order, each as "--name" or "--name=value". One that we do not know stays as it was.
   std::vector<std::string> others;
+  /// By -rdc, -dc and -dlto. For all but `none`, `others` ends with the long form of -rdc=true.
+  device_linking linking = device_linking::none;
 };
 
 /// Splits an options file, or a variable such as NVCC_APPEND_FLAGS, at spaces outside quotes.

@@ -22,6 +22,7 @@ enum class option_role : unsigned char {
   needless,     ///< It is about the files of a user's own rule, which `pack` does not make.
   target,       ///< `pack` chooses it.
   relocatable,  ///< It asks for code that must still be linked.
+  link_time,    ///< And for optimising it then.
   other_output,
 };
 
@@ -132,10 +133,10 @@ inline constexpr nvcc_option nvcc_option_table[] = {
     {"generate-code=", "gencode", option_role::target},
     {"relocatable-device-code=", "rdc", option_role::relocatable},
     {"device-c", "dc", option_role::relocatable},
-    {"dlink-time-opt", "dlto", option_role::relocatable},
-    {"lto", "lto", option_role::relocatable},
-    {"relocatable-ptx", "reloc-ptx", option_role::relocatable},
-    {"extensible-whole-program", "ewp", option_role::relocatable},
+    {"dlink-time-opt", "dlto", option_role::link_time},
+    {"lto", "lto", option_role::link_time},
+    {"relocatable-ptx", "reloc-ptx", option_role::other_output},
+    {"extensible-whole-program", "ewp", option_role::other_output},
     {"output-file=", "o", option_role::other_output},
     {"entries=", "e", option_role::other_output},
 };

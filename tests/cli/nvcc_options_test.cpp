@@ -92,7 +92,7 @@ TEST_CASE("an option that cannot reach every route is refused by name") {
                  {"cicc-options=-O1", "NVRTC"});
   complaint(0, {"--embed-source", "--", "-forward-unknown-to-host-compiler", "-fPIC", "-pthread",
                 "--keep"});
-  check_contains(complaint(2, {"--", "--relocatable-device-code", "true"}), {"relocatable"});
+  check_contains(complaint(2, {"--", "--extensible-whole-program"}), {"extensible-whole-program"});
   check_contains(
       complaint(2, {"--", "-optf", work.write("o", "-gencode arch=compute_80,code=sm_80")}),
       {"--architectures"});

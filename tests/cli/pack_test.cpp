@@ -3,9 +3,12 @@
 namespace test {
 namespace {
 
-const char* const uses_bmsk = R"(
+const char* const old_and_new = R"(
 __global__ void plain(int* p) { *p = 1; }
-__global__ void masked(int* p) { asm("bmsk.clamp.b32 %0, %0, 3;" : "+r"(*p)); })";
+__global__ void masked(int* p) { asm("bmsk.clamp.b32 %0, %0, 3;" : "+r"(*p)); }
+__global__ void too_new(int* p) {
+  asm("{ .reg .pred p; isspacep.param p, %1; selp.u32 %0, 1, 0, p; }" : "=r"(*p) : "l"(p));
+})";
 
 }  // namespace
 
@@ -101,7 +104,8 @@ TEST_CASE("the author meets each mistake, and the old bundle is kept") {
       complaint({work.write("e.cu", cat("#include <vector>\n", one_kernel)), "--embed-source"}),
       {"NVRTC", "vector", "__CUDACC_RTC__"});
   check_contains(complaint({work.write("f.ptx", "text")}), {"f.ptx", "not a cubin"});
-  check_contains(complaint({good, "--", "-rdc=true"}), {"relocatable"});
+  check_contains(complaint({good, "--embed-source", "--", "-rdc=true"}),
+                 {"-rdc", "cannot be linked"});
   check_contains(complaint({good, "--toolkit", work / ""}), {"not a CUDA toolkit"});
   CHECK((work.read("out.ccb") == before));
 }
@@ -143,7 +147,7 @@ TEST_CASE("every header that nvcc reads is a dependency, however it is named or 
 TEST_CASE(
     "line info stays for the drivers that take it, and a feature holds back only its own kernel") {
   const packing work;
-  const std::string source = work.write("a.cu", uses_bmsk);
+  const std::string source = work.write("a.cu", old_and_new);
   for (const char* option : {"-lineinfo", "-G"}) {
     work.pack(0, {source, "--architectures", "80-virtual", "--", option});
     const cc::bundle code = must(cc::bundle::open(work.bundle));
@@ -153,10 +157,12 @@ TEST_CASE(
     };
     CHECK(best("plain", {13, 5}).major == 9);
     CHECK(best("plain", {11, 4}) == cc::ptx_version{7, 0});
-    CHECK(best("masked", {11, 6}) == cc::ptx_version{7, 6});
-    CHECK_FALSE(best("masked", {11, 4}).known());
+    CHECK(best("masked", {11, 4}) == cc::ptx_version{7, 0});
+    CHECK(best("too_new", {11, 7}) == cc::ptx_version{7, 7});
+    CHECK_FALSE(best("too_new", {11, 6}).known());
     for (const std::string& ptx : work.extract())
-      CHECK(cc::contains(ptx, ".loc\t") == cc::contains(ptx, ".version 9"));
+      CHECK((cc::contains(ptx, ".loc\t") || cc::contains(ptx, "bmsk")) ==
+            cc::contains(ptx, ".version 9"));
   }
 }
 
@@ -166,13 +172,13 @@ TEST_CASE("--min-driver adds the PTX that it takes, or names what prevents it") 
                 "--min-driver", "470"});
   cudacompat_exits(0, {"audit", work.bundle, "--min-driver", "470", "--architectures", "86,90"});
 
-  const std::string source = work.write("b.cu", uses_bmsk);
+  const std::string source = work.write("b.cu", old_and_new);
   check_contains(
       unwrapped(
           work.pack(1, {source, "--architectures", "86-real", "--min-driver", "470.82"}).output),
-      {"sm_86", "drivers 470 to 495", "masked(int*)", "`bmsk`", "raise MIN_DRIVER to 510",
+      {"sm_86", "drivers 470 to 510", "too_new(int*)", "isspacep", "raise MIN_DRIVER to 515",
        "CUDA 11.x"});
-  work.pack(0, {source, "--architectures", "86-real", "--min-driver", "11.6"});
+  work.pack(0, {source, "--architectures", "86-real", "--min-driver", "11.7"});
   work.pack(1, {image_path("nvrtc13.0.sm_86.cubin").u8string(), "--min-driver", "535"});
 }
 

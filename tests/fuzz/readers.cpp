@@ -19,6 +19,7 @@
 #include "format/ptx/blame.hpp"
 #include "format/ptx/edit.hpp"
 #include "format/ptx/imports.hpp"
+#include "format/ptx/needs.hpp"
 #include "format/ptx/reader.hpp"
 #include "preflight/linked_code.hpp"
 #include "preflight/registered_code.hpp"
@@ -59,7 +60,8 @@ void read_cubin(std::string_view bytes) {
 void read_ptx(std::string_view bytes) {
   format::write_bundle({format::build_from_ptx(bytes)}, "");
   const std::string text = format::clean_ptx(bytes);
-  format::restamp(text, {6, 0});
+  format::complaints_beyond_version(format::lower(text, {6, 0}));
+  format::unproven_need(text, bytes, false);
   std::vector<std::string_view> variables;
   for (const format::ptx_statement& each : format::read_ptx_statements(text)) {
     if (each.is_data() && variables.size() < 2) variables.push_back(each.name);

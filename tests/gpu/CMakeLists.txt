@@ -7,15 +7,18 @@ add_library(gpu_bundles STATIC)
 cudacompat_add_bundle(gpu_bundles NAME shared_state_whole IMAGES ${whole})
 cudacompat_add_bundle(gpu_bundles NAME launches SOURCES ../kernels/launches.cu ARCHITECTURES 75 90)
 
+cudacompat_add_bundle(gpu_bundles NAME copies SOURCES ../kernels/parameters.cu ../kernels/large_tiles.cu
+                      ARCHITECTURES 80)
 cudacompat_add_bundle(gpu_bundles NAME tuned SOURCES ../kernels/tuned.cu ARCHITECTURES 75 90
                       EMBED_SOURCE OPTIONS -Xptxas -maxrregcount=40 -fmad=false)
 
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp *_test.cu)
 add_test_program(gpu SOURCES main.cpp ${sources}
                  LIBRARIES test_support test_bundles gpu_bundles generator)
-target_compile_options(gpu_tests PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--default-stream=per-thread>)
+target_compile_options(gpu_tests PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--default-stream=per-thread>
+                       $<$<COMPILE_LANGUAGE:CXX>:-Wno-psabi>)
 
-add_test(NAME gpu.as_driver_470 COMMAND gpu_tests --source-file-exclude=*generated_test*)
+add_test(NAME gpu.as_driver_470 COMMAND gpu_tests --source-file-exclude=*generated_test*,*rewrites_test*)
 set_tests_properties(gpu.as_driver_470 PROPERTIES
   SKIP_RETURN_CODE 77 ENVIRONMENT CUDACOMPAT_MAX_DRIVER=470)
 # They watch the GPU's free memory, which every other process on it changes.

@@ -148,4 +148,19 @@ TEST_CASE("launches get large shared memory, the whole grid, and clusters") {
              must(loaded.kernel<void(int*)>("measure_cluster")).launch({1, 4096}, out.data()));
 }
 
+TEST_CASE("a launch overlaps the one before it only if it asks to and its code can wait") {
+  const cc::module loaded = must(cc::select(launches));
+  const cc::stream stream = must(cc::stream::create());
+  const cc::launch_config usual(1, 1, 0, stream);
+  const auto first = must(loaded.kernel<void(int*)>("wait_for_next"));
+  const auto second = must(loaded.kernel<void(int*)>("follow"));
+  for (const cc::launch_config& config : {usual, usual.overlapping()}) {
+    const auto flags = on_device<int>({0, 0, 0});
+    must(first.launch(usual, flags.data()));
+    must(second.launch(config, flags.data()));
+    must(cc::synchronize(stream));
+    CHECK(first_of(flags) == (config.may_overlap && loaded.target().sm >= 90 ? 1 : 2));
+  }
+}
+
 }  // namespace test

@@ -24,3 +24,22 @@ extern "C" __global__ void measure_cluster(int* out) {
   *out = 0;
 #endif
 }
+
+// The first ends early only if the second has started meanwhile.
+extern "C" __global__ void wait_for_next(volatile int* flags) {
+#if __CUDA_ARCH__ >= 900
+  cudaTriggerProgrammaticLaunchCompletion();
+#endif
+  constexpr long long patience = 1 << 28;
+  for (const long long start = clock64(); flags[1] == 0 && clock64() - start < patience;) {
+  }
+  flags[2] = flags[1] != 0 ? 1 : 2;
+}
+
+extern "C" __global__ void follow(volatile int* flags) {
+  flags[1] = 1;
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+#endif
+  flags[0] = flags[2];
+}

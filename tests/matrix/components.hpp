@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cudacompat/driver_table.hpp>
+
 #include "support/packing.hpp"
 
 namespace test {
@@ -17,6 +19,16 @@ struct old_driver {
 
   std::string library(std::string_view name) const {
     return component(cat("drivers/usr/lib/x86_64-linux-gnu/nvidia/", folder, '/', name));
+  }
+
+  cc::ptx_version isa() const { return cc::release_of(cuda).ptx; }
+
+  /// With its real JIT. The options are separated by spaces.
+  program_run compile(cc::architecture gpu, const std::string& file,
+                      std::string_view options = {}) const {
+    std::vector<std::string> arguments = {library("libnvidia-ptxjitcompiler.so.1"), cat(gpu), file};
+    for (const std::string_view each : cc::split(options, " ")) arguments.emplace_back(each);
+    return run(TEST_OLD_JIT, arguments);
   }
 };
 

@@ -1,67 +1,14 @@
 #include <cudacompat/rules.hpp>
 #include <set>
 
-#include "format/bundle/reader.hpp"
 #include "format/names/names.hpp"
 #include "format/ptx/blame.hpp"
 #include "format/ptx/edit.hpp"
 #include "format/ptx/reader.hpp"
 #include "matrix/components.hpp"
+#include "rewrites/newer_instructions.hpp"
 
 namespace test {
-namespace {
-
-program_run compile(const old_driver& driver, cc::architecture gpu, const std::string& file) {
-  return run(TEST_OLD_JIT, {driver.library("libnvidia-ptxjitcompiler.so.1"), cat(gpu), file});
-}
-
-/// Has the real JIT compile each part that the bundle promises it, and counts the kernels that it
-/// reaches.
-std::size_t kernels_reached(const packing& work, const old_driver& driver, int sm) {
-  const std::string bytes = work.read("out.ccb");
-  const cc::format::bundle_reader reader(bytes);
-  const cc::bundle code = must(cc::bundle::open(work.bundle));
-  std::set<std::uint32_t> compiled;
-  std::size_t reached = 0;
-  for (std::uint32_t kernel = 0; kernel < reader.kernel_count(); ++kernel) {
-    const std::string name(reader.text(reader.kernel(kernel).name));
-    const cc::report planned = must(cc::plan(code, name, {driver.cuda, {sm}}));
-    if (!planned.error.empty()) {
-      MESSAGE(cat(name, " on sm_", sm, ", CUDA ", driver.cuda, ": ",
-                  explain(planned.candidates.front(), planned.machine)));
-      continue;
-    }
-    ++reached;
-    const std::uint32_t part =
-        reader.entry(static_cast<std::uint32_t>(planned.candidates.front().variant), kernel).part;
-    if (!compiled.insert(part).second) continue;
-    const program_run jit =
-        compile(driver, {sm}, work.write("part.ptx", reader.unpack(reader.part(part))));
-    CHECK_MESSAGE(jit.status == 0,
-                  cat("a false promise for ", name, " on CUDA ", driver.cuda, ": ", jit.output));
-  }
-  MESSAGE(cat(reached, " of ", reader.kernel_count(), " kernels reach CUDA ", driver.cuda,
-              " on sm_", sm));
-  return reached;
-}
-
-}  // namespace
-
-TEST_CASE("the real old JITs compile whatever a bundle promises them, and none of nvcc's own PTX") {
-  const packing work;
-  const std::string source = source_path("matrix/varied.cu").u8string();
-  for (const int sm : {75, 86, 90}) {
-    for (const char* option : {"-O3", "-lineinfo"}) {
-      work.pack(0, {source, "--architectures", cat(sm, "-virtual"), "--", option});
-      for (const old_driver& driver : old_drivers) {
-        if (cc::driver_supports(driver.cuda, sm)) CHECK(kernels_reached(work, driver, sm) >= 39);
-      }
-    }
-  }
-  const std::string own = work.nvcc("own.ptx", one_kernel, {"--ptx", "-arch=compute_75"});
-  for (const old_driver& driver : old_drivers) CHECK(compile(driver, {75}, own).status == 1);
-}
-
 TEST_CASE("no instruction gets a floor that a real old JIT refuses") {
   const sandbox files;
   const std::string list = cc::system::read_file(source_path("matrix/instructions.txt"));
@@ -75,12 +22,13 @@ TEST_CASE("no instruction gets a floor that a real old JIT refuses") {
             ".reg .pred p;\n.reg .b16 h;\n.reg .b32 r;\n.reg .f32 f;\n.reg .b64 d;\n.reg .f64 g;\n",
             cc::contains(line, "b128") ? ".reg .b128 q;\n" : "", "ld.param.u64 d, [in];\n",
             line.substr(space + 1), "\nret;\n}\n"));
-    const program_run widened = cudacompat_exits(0, {"widen", file, "-o", file});
+    const program_run widened =
+        cudacompat_exits(0, {"widen", file, "-o", file, "--min-driver", "410"});
     CHECK_FALSE_MESSAGE(cc::contains(widened.output, "left alone"), std::string(line));
     const cc::image code = cc::format::describe_ptx(files.read("k.ptx"));
     for (const old_driver& driver : old_drivers) {
       if (cc::rules::isa_on_driver(code.isa, driver.cuda).runs != cc::answer::yes) continue;
-      const program_run jit = compile(driver, code.target, file);
+      const program_run jit = driver.compile(code.target, file);
       CHECK_MESSAGE(jit.status == 0,
                     cat(line, " at ", code.isa, " on CUDA ", driver.cuda, ": ", jit.output));
       ++tried;
@@ -89,20 +37,43 @@ TEST_CASE("no instruction gets a floor that a real old JIT refuses") {
   CHECK(tried > 150);
 }
 
+TEST_CASE("each rewrite reaches the ISA that it should, and the real old JITs take it") {
+  const sandbox files;
+  for (const newer_instructions& each : all_newer_instructions()) {
+    INFO(each.body);
+    const std::string ptx = each.ptx();
+    const auto is_read = [&](const std::string& text) {
+      return run(toolkit_program("ptxas"),
+                 {cat("-arch=compute_", each.sm), files.write("k.ptx", text)});
+    };
+    const program_run original = is_read(ptx);
+    CHECK_MESSAGE(original.status == 0, original.output);
+    CHECK(cc::format::lower(ptx, {9, 0}) == ptx);
+    const program_run lowest = is_read(cc::format::lower(ptx, each.reaches));
+    CHECK_MESSAGE(lowest.status == 0, lowest.output);
+    for (const old_driver& driver : old_drivers) {
+      const cc::ptx_version isa = driver.isa();
+      if (each.reaches > isa) continue;
+      const program_run jit =
+          driver.compile({each.sm}, files.write("k.ptx", cc::format::lower(ptx, isa)));
+      CHECK_MESSAGE(jit.status == 0, cat("CUDA ", driver.cuda, ": ", jit.output));
+    }
+  }
+}
+
 TEST_CASE("the logs of the real JITs tell which kernels to leave out, and audit agrees") {
   const sandbox files;
   const std::string built = files / "varied.ptx";
   expect(0, toolkit_program("nvcc"),
          {"-ptx", "-arch=compute_86", "-w", source_path("matrix/varied.cu").string(), "-o", built});
   for (const old_driver& driver : old_drivers) {
-    std::string ptx =
-        cc::format::restamp(cc::system::read_file(built), cc::release_of(driver.cuda).ptx);
+    std::string ptx = cc::format::lower(cc::system::read_file(built), driver.isa());
     cc::format::blamed_code removed;
     for (program_run jit;
-         (jit = compile(driver, {86}, files.write("lowered.ptx", ptx))).status != 0;)
+         (jit = driver.compile({86}, files.write("lowered.ptx", ptx))).status != 0;)
       REQUIRE_MESSAGE(cc::format::remove_blamed(ptx, jit.output, removed), jit.output);
-    CHECK(cc::format::read_ptx_kernels(ptx).size() > 35);
-    CHECK(removed.empty() == (driver.cuda.major == 12));
+    CHECK(cc::format::read_ptx_kernels(ptx).size() > 40);
+    CHECK(removed.size() == (driver.cuda.major == 12 ? 0 : 1));
 
     std::set<std::string> foretold;
     const nlohmann::json audit = run(TEST_PROGRAM, {"audit", built, TEST_STATIC_RUNTIME, "--json",

@@ -1,5 +1,6 @@
 #include <cudacompat/rules.hpp>
 
+#include "format/bundle/reader.hpp"
 #include "matrix/components.hpp"
 #include "support/simulated_machine.hpp"
 
@@ -44,12 +45,109 @@ TEST_CASE("one bundle from two toolkits serves every machine from driver 384 wit
 
 TEST_CASE("an older toolkit supplies what a newer one cannot") {
   const packing work;
-  const std::string source =
-      work.write("a.cu", "__global__ void k() { asm(\"fence.acquire.gpu;\"); }");
+  const std::string source = work.write(
+      "a.cu",
+      "__global__ void k() { asm(\"{ .reg .b64 d; .reg .b128 q; mov.b128 q, {d, d}; }\"); }");
   work.pack(1, {source, "--architectures", "86", "--min-driver", "525"});
   work.pack(0, with_both_toolkits({source, "--architectures", "86", "--min-driver", "525"}));
   CHECK(to_string(must(cc::plan(must(cc::bundle::open(work.bundle)), {{12, 0}, {86}}))
                       .candidates.front()) == "cubin sm_86 (CUDA 12.9)");
+}
+
+TEST_CASE("one more toolkit loses no machine") {
+  const packing work;
+  const std::string source =
+      work.write("a.cu", "__global__ void k() { asm(\"wgmma.fence.sync.aligned;\"); }");
+  for (const char* other : {"cuda-12.8", "cuda-12.9", "debian-11.2/usr"}) {
+    work.pack(0, {source, "--architectures", "90a-virtual", "--toolkit", TEST_TOOLKIT_DIR,
+                  "--toolkit", component(other)});
+    CHECK(must(cc::plan(must(cc::bundle::open(work.bundle)), {{12, 0}, {90}})).error.empty());
+  }
+  for (const char* target : {"90a", "100a", "120a"}) {
+    check_contains(work.pack(0, {work.write("b.cu", one_kernel), "--architectures",
+                                 cat(target, "-virtual"), "--toolkit", component("cuda-12.8")})
+                       .output,
+                   {"verified by ptxas 12.8"});
+  }
+}
+
+TEST_CASE("a cubin with large parameters, or a call to the driver, needs more than its major") {
+  const packing work;
+  const std::string source = source_path("matrix/demanding.cu").u8string();
+  work.pack(0, {source, "--architectures", "86-real", "--toolkit", component("cuda-12.9")});
+  const cc::bundle code = must(cc::bundle::open(work.bundle));
+  const auto first_minor = [&](const char* kernel) {
+    int minor = 0;
+    while (minor < 9 && !must(cc::plan(code, kernel, {{12, minor}, {86}})).error.empty()) ++minor;
+    return minor;
+  };
+  CHECK(first_minor("largest_usual") == 0);
+  CHECK(first_minor("launches_graph") == 0);
+  CHECK(first_minor("just_over") == 1);
+  CHECK(first_minor("sets_condition") == 3);
+  CHECK(first_minor("changes_node") == 4);
+
+  const std::string large = work.nvcc(
+      "large.fatbin",
+      "struct s { char v[5000]; };\n__global__ void k(s a, char* p) { *p = a.v[*p]; }",
+      {"--fatbin", "-gencode=arch=compute_86,code=sm_86"}, component("cuda-12.9/bin/nvcc"));
+  check_contains(
+      unwrapped(cudacompat_exits(1, {"audit", large, "--driver", "525", "--gpu", "86"}).output),
+      {"driver 530", "4,096 bytes"});
+  cudacompat_exits(0, {"audit", large, "--driver", "530", "--gpu", "86"});
+  work.pack(1, {large, "--min-driver", "525"});
+}
+
+TEST_CASE(
+    "Debian's nvcc 11.2 builds for Kepler, and its headers are embedded without the system's") {
+  const packing work;
+  const std::string root = component("debian-11.2/usr");
+  const std::string nvrtc = root + "/lib/x86_64-linux-gnu/libnvrtc.so.11.2";
+  const scoped_environment for_pack("CUDACOMPAT_NVRTC", nvrtc);
+  const std::string source =
+      work.write("a.cu",
+                 "#include <cuda_fp16.h>\n#include <cuda/std/type_traits>\nnamespace { __device__ "
+                 "int n; }\ntemplate <int N> "
+                 "__global__ void k(__half* p) { *p = __int2half_rn(N + n++); }");
+  std::vector<std::string> bundles;
+  for (const char* nvcc : {"/bin/nvcc", "/lib/nvidia-cuda-toolkit/bin/nvcc"}) {
+    work.pack(0, {source, "--architectures", "35;86", "--instantiate", "k<1>", "--embed-source",
+                  "--min-driver", "418", "--toolkit", root + nvcc});
+    bundles.push_back(work.read("out.ccb"));
+  }
+  CHECK((bundles[0] == bundles[1]));
+  const simulated_machine machine("cuda=11040 gpus=35");
+  const cc::bundle code = must(cc::bundle::open(work.bundle));
+  CHECK(route_of(must(cc::select(code, "k<1>")).report()) == "cubin sm_35");
+  must(cc::select(code, "k<2>", cc::options().nvrtc(nvrtc)));
+  const cc::format::bundle_reader reader(bundles[0]);
+  CHECK_FALSE(cc::contains(reader.unpack(reader.part(reader.part_count() - 1)), "Free Software"));
+
+  work.pack(0, {source_path("kernels/linked/callers.cu").u8string(),
+                work.write("b.cu",
+                           "__constant__ int gain;\n__managed__ int calls;\n__device__ int "
+                           "twice(int v) { return 2 * v; }"),
+                "--architectures", "35", "--toolkit", root, "--", "-rdc=true"});
+}
+
+TEST_CASE("-dlto inlines across sources in the cubin, and keeps PTX to link at load") {
+  const packing work;
+  const auto cubin_has_callee = [&](const char* option) {
+    work.pack(0, {source_path("kernels/linked/callers.cu").u8string(),
+                  source_path("kernels/linked/callees.cu").u8string(), "--architectures", "86",
+                  "--instantiate", "constant<2>", "--min-driver", "470", "--toolkit",
+                  component("cuda-12.9"), "--", option});
+    CHECK(targets_in(work.bundle) == "sm_86 compute_86");
+    const simulated_machine machine("gpus=86");
+    CHECK(route_of(must(cc::select(must(cc::bundle::open(work.bundle)))).report()) ==
+          "cubin sm_86");
+    const std::vector<std::string> images = work.extract();
+    return std::any_of(images.begin(), images.end(), [](const std::string& each) {
+      return cc::contains(each, ".text._Z5twicei");
+    });
+  };
+  CHECK(cubin_has_callee("-rdc=true"));
+  CHECK_FALSE(cubin_has_callee("-dlto"));
 }
 
 TEST_CASE("each toolkit's headers go to its own NVRTC") {

@@ -40,7 +40,7 @@ says 1 "libunadopted.so: the CUDA" -- cmake --build out --target with_unadopted
 if ldd out/with_archive out/libplug_in.so | grep libcudart; then exit 1; fi
 if nm -D --defined-only out/libplug_in.so | grep ' _*cuda'; then exit 1; fi
 
-says 1 "cudaStreamGetId needs driver 525" bmsk "MIN_DRIVER 510" "1 kernel: newer::mask" -- cmake --build out --target broken_promise
+says 1 "cudaStreamGetId needs driver 525" isspacep "MIN_DRIVER 515" "1 kernel: newer::mask" -- cmake --build out --target broken_promise
 says 0 "but for what is optional" -- cmake --build out --target guarded
 runs out/guarded
 

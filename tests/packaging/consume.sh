@@ -31,6 +31,14 @@ tracks_headers() {
   packs "$@" || fail "it did not pack after a header had changed"
 }
 
+# serves_other_directories CONFIG/ OPTION...
+serves_other_directories() {
+  packs cmake --build out --target from_below "${@:2}" || fail "it did not pack for another directory"
+  grep -q "nothing needs a driver newer" "$work/log" || fail "the promise was not checked: $(cat "$work/log")"
+  runs "out/$1from_below"
+  "out/with,comma/$1from_above" || fail "from_above did not load its kernel"
+}
+
 # names_missing PACKAGES OPTION...: where no library can be found, configuring names them all.
 names_missing() {
   ! cmake -S . -B bare "-DCMAKE_FIND_ROOT_PATH=$work/nothing" \
@@ -47,6 +55,7 @@ case $how in
     cmake -S . -B out -G "Ninja Multi-Config" "-DCMAKE_PREFIX_PATH=$work/second place" >/dev/null
     tracks_headers cmake --build out --config Release
     runs out/Release/app
+    serves_other_directories Release/ --config Release
     # Only inline destructors and std's helpers may show, which hold no state.
     ! nm -DC --defined-only out/Release/libkernels.so | grep -E ' [A-Za-z] (cudacompat|ZSTD|LZ4|XXH)' |
       grep -v -e '::~' -e ' std::__' || fail "the library exports these symbols"
@@ -59,6 +68,7 @@ case $how in
     cmake -S . -B out -G "Unix Makefiles" "-DCMAKE_PREFIX_PATH=$work/deb/usr" >/dev/null
     tracks_headers cmake --build out
     runs out/app
+    serves_other_directories ""
     ;;
   makefile)
     cmake --install "$build" --prefix "$work/prefix" >/dev/null

@@ -89,15 +89,16 @@ TEST_CASE_FIXTURE(fresh_gpus,
                   "a kernel that needs a newer driver fails alone, even within its part") {
   cudaSetDevice(2);
   registered code(fatbin_bytes("both"));
-  const void* masked = code.kernel("masked");
+  CHECK(launched(code.kernel("masked")) == "masked compute_75");
+  const void* too_new = code.kernel("too_new");
   if (is_old_driver()) {
-    check_contains(text_of(cudaErrorUnsupportedPtxVersion, launch(masked)),
-                   {"\"masked\"", "bmsk", "to 510 or later"});
+    check_contains(text_of(cudaErrorUnsupportedPtxVersion, launch(too_new)),
+                   {"\"too_new\"", "isspacep", "to 515 or later"});
     const long loads = simulated_count("loads");
-    CHECK(launch(masked) == cudaErrorUnsupportedPtxVersion);
+    CHECK(launch(too_new) == cudaErrorUnsupportedPtxVersion);
     CHECK(simulated_count("loads") == loads);
   } else {
-    CHECK(launched(masked) == "masked compute_75");
+    CHECK(launched(too_new) == "too_new compute_75");
   }
   CHECK(launched(code.kernel("plain")) == "plain compute_75");
   check_contains(text_of(cudaErrorInvalidDeviceFunction, launch(code.kernel("absent"))),
@@ -110,7 +111,7 @@ TEST_CASE_FIXTURE(fresh_gpus,
                   {fatbin_bytes("relocatable"), fatbin_bytes("elsewhere")});
   CHECK(launched(code.kernel("calls_elsewhere")) == "calls_elsewhere compute_75");
   CHECK(cudaGetLastError() == cudaSuccess);
-  CHECK(launch(code.kernel("masked")) ==
+  CHECK(launch(code.kernel("too_new")) ==
         (is_old_driver() ? cudaErrorUnsupportedPtxVersion : cudaSuccess));
   check_contains(cudaGetErrorString(launch(code.kernel("calls_nowhere"))),
                  {"\"calls_nowhere\"", "'nowhere'"});

@@ -19,6 +19,7 @@ TEST_CASE("a launch passes on its whole configuration") {
   check_contains(launched(cc::launch_config(4, 1).cooperative()), {" cooperative"});
   check_contains(launched(cc::launch_config(4, 1).clustered(2).cooperative()),
                  {" cluster=2 cooperative"});
+  check_contains(launched(cc::launch_config(4, 1).overlapping()), {" overlapping"});
   const cc::stream stream = must(cc::stream::create());
   check_contains(launched({1, 1, 0, stream}),
                  {cat("stream=", reinterpret_cast<std::uintptr_t>(stream.native_handle()))});
@@ -27,6 +28,13 @@ TEST_CASE("a launch passes on its whole configuration") {
                  {"2048x1x1 threads"});
   fails_with(errc::launch_failed, kernel.launch({1, 1, 200000}, nullptr));
   fails_with(errc::launch_failed, kernel.launch({(1LL << 32) + 1, 1}, nullptr));
+}
+
+TEST_CASE("code that cannot wait for the kernel ahead of it never overlaps that") {
+  const simulated_machine machine("gpus=100");  // It gets the PTX for sm_80.
+  const auto kernel = must(cc::select<void(int*)>(basic, "add(int*)"));
+  must(kernel.launch(cc::launch_config(1, 1).overlapping(), nullptr));
+  CHECK_FALSE(cc::contains(simulated_last_launch(), "overlapping"));
 }
 
 TEST_CASE("buffers copy both ways, and refuse what does not fit") {

@@ -67,10 +67,10 @@ TEST_CASE(
 
   simulated_machine::restart("cuda=11040 gpus=80");
   const char* needs_more =
-      ".version 9.0\n.target sm_80\n.entry k()\n{\nbmsk.clamp.b32 %r, %r, %r;\n}\n";
+      ".version 9.0\n.target sm_80\n.entry k()\n{\nisspacep.param %p, %d;\n}\n";
   const auto refused = cc::select(must(cc::bundle::from_images({needs_more})));
   check_contains(fails_with(errc::no_compatible_code, refused), {"update the NVIDIA driver"});
-  check_contains(refused.error().report().text(), {"restamped to ISA 7.4", "bmsk"});
+  check_contains(refused.error().report().text(), {"restamped to ISA 7.4", "isspacep"});
 }
 
 TEST_CASE("a kernel is found by any of its names") {

@@ -65,8 +65,8 @@ code read_ptx(const char* text) {
     } else if (const std::size_t start = line.rfind(".visible ", 0) == 0 ? 9 : 0;
                line.compare(start, 7, ".const ") == 0 || line.compare(start, 8, ".global ") == 0) {
       read_variable(line, out);
-    } else if (has(line, "bmsk.") && out.needs_isa == 0) {
-      out.needs_isa = 76;
+    } else if ((has(line, "isspacep.param") || has(line, "bmsk.")) && out.needs_isa == 0) {
+      out.needs_isa = 77;
       out.line_that_needs_it = number;
     }
   }
@@ -167,7 +167,7 @@ std::string code::target() const {
 std::string code::complaint() const {
   if (needs_isa <= isa) return "ptxas error : simulated";
   return "ptxas application ptx input, line " + std::to_string(line_that_needs_it) +
-         "; error   : Feature 'bmsk' requires PTX ISA .version 7.6 or later";
+         "; error   : Feature 'isspacep' requires PTX ISA .version 7.7 or later";
 }
 
 std::size_t size_of(const char* image) {

@@ -101,6 +101,7 @@ int launch(const void* handle, const launch_config& config, const char* manner) 
     const auto& attribute = config.attributes[i];
     text << (attribute.id == 4   ? " cluster=" + std::to_string(attribute.value[0])
              : attribute.id == 2 ? " cooperative"
+             : attribute.id == 6 ? " overlapping"
                                  : " ?");
   }
   state().last_launch = text.str();

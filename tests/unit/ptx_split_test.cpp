@@ -157,9 +157,9 @@ TEST_CASE("restamping removes line info and hints, and keeps the target") {
                                       "\t.loc\t1 2 3\n\t.local .b8 x;\n\t.pragma \"used_bytes_mask "
                                       "7\";\n\t.pragma \"nounroll\";") +
                                ".section .debug_str\n{\n$L: .b8 1\n}\n";
-  CHECK(cc::format::restamp(original, {7, 4}) ==
+  CHECK(cc::format::lower(original, {7, 4}) ==
         ".version 7.4\n.target sm_75\n\n" +
-            kernel("a", "\t.local .b8 x;\n\t.pragma \"nounroll\";") + "\n");
+            kernel("a", "\t.local .b8 x;\n\t\n\t.pragma \"nounroll\";") + "\n");
 }
 
 TEST_CASE("what a JIT blames goes with its callers, in every source of a link") {

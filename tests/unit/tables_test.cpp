@@ -1,8 +1,6 @@
 #include <cudacompat/rules.hpp>
 
-#include "support/support.hpp"
-#include "system/file.hpp"
-#include "system/process.hpp"
+#include "support/generated_docs.hpp"
 
 namespace test {
 namespace {
@@ -29,11 +27,7 @@ std::string tables() {
 }  // namespace
 
 TEST_CASE("the tables in the docs are those of the rules; UPDATE_DOCS=1 rewrites them") {
-  const fs::path page = source_path("../docs/compatibility.md");
-  const std::string text = cc::system::read_file(page);
-  const std::string expected = text.substr(0, text.find("| CUDA | Branch |")) + tables();
-  if (cc::system::environment("UPDATE_DOCS") == "1") cc::system::replace_file(page, expected);
-  CHECK(cc::system::read_file(page) == expected);
+  check_page_ends_with("compatibility.md", tables());
 }
 
 }  // namespace test

@@ -8,31 +8,27 @@
 #include "format/names/names.hpp"
 #include "format/ptx/blame.hpp"
 #include "format/ptx/edit.hpp"
+#include "format/ptx/jit_options.hpp"
+#include "format/ptx/needs.hpp"
 #include "format/ptx/reader.hpp"
 
 namespace cudacompat::cli {
-namespace {
-
-constexpr std::string_view supplied_by_every_driver[] = {"vprintf", "malloc", "free",
-                                                         "__assertfail"};
-
-}  // namespace
-
 lowered_ptx::lowered_ptx(const std::vector<const format::fatbin_entry*>& entries, bool is_complete,
                          const std::vector<toolkit>& toolkits)
     : toolkits_(toolkits) {
   std::map<std::string, bool> is_defined;
   for (const format::fatbin_entry* entry : entries) {
-    unit& added = units_.emplace_back(
-        unit{format::without_line_info(format::clean_ptx(entry->unpack())), {}});
-    if (const std::optional<isa_floor> found = find_isa_floor(added.text, toolkits))
+    unit& added =
+        units_.emplace_back(unit{format::without_line_info(format::clean_ptx(entry->unpack()))});
+    const format::jit_options jit = format::jit_options_in(split(entry->ptxas_options(), " "));
+    added.recent_option = format::recent_option_in(jit.others);
+    if (const auto found = find_isa_floor(added.text, toolkits, {jit.others, true}))
       added.floor = found->isa;
     for (const format::ptx_statement& each : format::read_ptx_statements(added.text)) {
       if (each.kind == format::ptx_statement::function)
-        is_defined[std::string(each.name)] |= each.defines;
+        is_defined[std::string(each.name)] |= each.defines || format::supplied_since(each.name);
     }
   }
-  for (const std::string_view each : supplied_by_every_driver) is_defined[std::string(each)] = true;
   for (const auto& [function, defined] : is_defined) {
     if (!defined && is_complete)
       unresolved_ += cat("error : it calls '", function,
@@ -54,7 +50,12 @@ auto lowered_ptx::find_lost(ptx_version isa) const -> lost_kernels {
   format::blamed_code removed;
   std::vector<std::string> texts;
   for (const unit& each : units_) {
-    std::string& text = texts.emplace_back(format::restamp(each.text, isa));
+    std::string& text = texts.emplace_back(format::lower(each.text, isa));
+    if (!each.recent_option.empty() && is_above(each)) {
+      for (const std::string_view kernel : format::read_ptx_kernels(text))
+        removed.emplace(kernel,
+                        cat("an older JIT may not know the ptxas option ", each.recent_option));
+    }
     for (std::string log;
          is_above(each) && !(log = complaints_about(text, toolkits_.front())).empty();) {
       if (format::remove_blamed(text, log, removed)) continue;

@@ -29,7 +29,8 @@ class lowered_ptx {
   const std::vector<toolkit>& toolkits_;
   struct unit {
     std::string text;
-    std::optional<ptx_version> floor;
+    std::optional<ptx_version> floor = {};
+    std::string recent_option = {};
   };
   std::vector<unit> units_;
   std::string unresolved_;  ///< A linker's log, for a driver that supplies only what all do.

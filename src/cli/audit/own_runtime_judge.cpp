@@ -198,6 +198,13 @@ void own_runtime_judge::judge(const input_file& input, const machine& host, judg
     verdict.needs_jit |= used.route == route::ptx;
     verdict.code.insert(cat(used.code.kind, ' ', target_name(used.code)));
     const format::fatbin_entry* entry = &fatbin->group->images.entries[used.variant];
+    if (const auto* need =
+            used.restamped ? nullptr : fatbin->unmet_need(used.variant, host.driver)) {
+      const int branch = first_release_with(need->isa).branch;
+      add_unless_optional({answer::no, cat("it needs driver ", branch, " for ", need->feature),
+                           raise_to(branch) + "name its kernels as OPTIONAL", name},
+                          fatbin->kernels(), verdict);
+    }
     if (fatbin->group->is_relocatable && used.route == route::ptx) {
       to_link.push_back(entry);
       is_link_lowered |= used.restamped;

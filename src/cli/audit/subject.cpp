@@ -34,9 +34,14 @@ problem fatbin_problem(const load::fatbin_finding& finding, const machine& host)
   candidate candidate;
   candidate.code = *choice.picked;
   candidate.verdict = choice.verdict;
+  candidate.detail = finding.needed_for;
   problem found{choice.verdict.runs, explain(candidate, host), {}, {}};
   switch (choice.verdict.why) {
     case reason::isa_newer_than_driver:
+      if (!finding.needed_for.empty()) {
+        found.remedy = cat("do without ", finding.needed_for);
+        break;
+      }
       found.remedy = "cudacompat widen (CMake: cudacompat_widen), or an older toolkit";
       found.driver_status = status::unsupported_ptx_version;
       break;

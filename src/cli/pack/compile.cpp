@@ -4,10 +4,13 @@
 
 #include "cli/console.hpp"
 #include "cli/in_parallel.hpp"
+#include "cli/pack/linking.hpp"
 #include "cli/pack/nvcc.hpp"
 #include "cli/pack/widening.hpp"
 #include "common/failure.hpp"
 #include "format/names/names.hpp"
+#include "format/ptx/edit.hpp"
+#include "format/ptx/needs.hpp"
 
 namespace cudacompat::cli {
 namespace {
@@ -21,6 +24,7 @@ struct job {
   build ptx = {};
   build cubin = {};
   std::set<std::string> templates = {};
+  std::string lto = {};
 };
 
 /// "ns::k" for "ns::k<3>(int*)"; empty if it is no instance of a template.
@@ -47,7 +51,7 @@ build split(const project& work, const job& task, const compiled_source& made, f
       if (declared != made.declared.templates.end())
         kernel.template_parameters = declared->second.parameters;
     }
-    if (!piece.held_by.empty()) {
+    if (!piece.held_by.empty() && size != format::grain::whole) {
       work.notes.warn(cat("cudacompat: note: in ", pieces.source, ", ",
                           count_of(piece.symbols.kernels.size(), "kernel"),
                           " load together because of ", piece.held_by, "."));
@@ -57,16 +61,34 @@ build split(const project& work, const job& task, const compiled_source& made, f
   return pieces;
 }
 
+/// A kernel that needs more than the first driver of its toolkit's major must not take others with
+/// it. Only in CUDA 12 can it.
+format::grain grain_of_cubins(std::string_view ptx, const toolkit& tools) {
+  const bool is_demanding =
+      tools.version.major == 12 &&
+      !format::needs_beyond_version(format::with_isa(ptx, release_of({12, 0}).ptx)).empty();
+  return is_demanding ? format::grain::kernel : format::grain::for_cubins;
+}
+
 /// Until they are assembled, the parts of the cubin hold their PTX.
 void compile(const project& work, job& task) {
   const build_target& wanted = *task.target;
-  const compiled_source made =
-      compile_to_ptx(work, work.sources[task.source], *wanted.tools, wanted.target);
+  const load::device_linking linking = work.options.linking;
+  compiled_source made =
+      compile_to_ptx(work, work.sources[task.source], *wanted.tools, wanted.target,
+                     wanted.cubin && linking == load::device_linking::optimising);
   for (const auto& [name, declared] : made.declared.templates) {
     if (declared.owner == file_owner::user) task.templates.insert(name);
   }
+  if (linking != load::device_linking::none) {
+    task.ptx = split(work, task, made, format::grain::whole);
+    task.lto = std::move(made.lto);
+    if (task.lto.empty()) task.cubin = task.ptx;
+    return;
+  }
   if (wanted.ptx) task.ptx = split(work, task, made, format::grain::for_jit);
-  if (wanted.cubin) task.cubin = split(work, task, made, format::grain::for_cubins);
+  if (wanted.cubin) task.cubin = split(work, task, made, grain_of_cubins(made.ptx, *wanted.tools));
+  check_is_linked(task.ptx, work.toolkits);
   task.cubin.code = {code_kind::cubin, wanted.target, wanted.tools->version, {}, wanted.target.sm};
 }
 
@@ -76,8 +98,27 @@ void assemble(const project& work, const job& task, part& piece) {
   std::string cubin = with_subject(in_quotes(work.sources[task.source].path.u8string()), [&] {
     return task.target->tools->assemble(piece.bytes, task.target->target, log);
   });
-  piece = {std::move(cubin), std::move(piece.symbols)};
+  piece = format::cubin_part(std::move(cubin), std::move(piece.symbols));
   work.notes.warn(log);
+}
+
+/// `jobs` has the sources of one target after those of another.
+std::vector<build> link_targets(const project& work, std::vector<job>& jobs) {
+  const std::size_t count = work.sources.size();
+  std::vector<std::vector<build>> linked(jobs.size() / count);
+  in_parallel("linking", linked.size(), work.jobs, [&](std::size_t target) {
+    std::vector<relocatable_source> sources;
+    for (std::size_t i = target * count; i < (target + 1) * count; ++i) {
+      job& task = jobs[i];
+      sources.push_back({std::move(task.ptx),
+                         std::move(task.lto.empty() ? task.cubin.parts.front().bytes : task.lto)});
+    }
+    linked[target] = link_sources(work, *jobs[target * count].target, sources);
+  });
+  std::vector<build> builds;
+  for (std::vector<build>& each : linked)
+    std::move(each.begin(), each.end(), std::back_inserter(builds));
+  return builds;
 }
 
 }  // namespace
@@ -138,7 +179,7 @@ compiled_targets compile_targets(const project& work, const std::vector<build_ta
   done.sources.resize(work.sources.size());
   std::vector<std::pair<job*, part*>> pieces;
   for (job& task : jobs) {
-    note_kernels(work, task.source, task.target->ptx ? task.ptx : task.cubin, done.sources);
+    note_kernels(work, task.source, task.ptx.parts.empty() ? task.cubin : task.ptx, done.sources);
     done.sources[task.source].templates.merge(task.templates);
     for (part& piece : task.cubin.parts) pieces.emplace_back(&task, &piece);
   }
@@ -148,9 +189,13 @@ compiled_targets compile_targets(const project& work, const std::vector<build_ta
   in_parallel("assembling", pieces.size(), work.jobs,
               [&](std::size_t i) { assemble(work, *pieces[i].first, *pieces[i].second); });
 
-  for (job& task : jobs) {
-    if (task.target->cubin) done.builds.push_back(std::move(task.cubin));
-    if (task.target->ptx) done.builds.push_back(std::move(task.ptx));
+  if (work.options.linking != load::device_linking::none && !jobs.empty()) {
+    done.builds = link_targets(work, jobs);
+  } else {
+    for (job& task : jobs) {
+      if (task.target->cubin) done.builds.push_back(std::move(task.cubin));
+      if (task.target->ptx) done.builds.push_back(std::move(task.ptx));
+    }
   }
   jobs.clear();
   widen_builds(done.builds, work);

@@ -20,7 +20,8 @@ struct compiled_targets {
 };
 
 /// Each source is compiled once for each target, to PTX; that is split, and the cubins are
-/// assembled from the pieces. The PTX that is kept is widened.
+/// assembled from the pieces. Under -rdc the sources are linked instead. The PTX that is kept is
+/// widened.
 compiled_targets compile_targets(const project& work, const std::vector<build_target>& targets);
 
 /// Adds the kernels of `made` to those of its source. Fails, as a linker would, if another source

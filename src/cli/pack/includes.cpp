@@ -30,7 +30,7 @@ bool declares_kernel(const format::source_package& source, std::string_view name
 
 include_collector::include_collector(const project& work, const source_unit& source,
                                      const toolkit* tools, const std::set<include_site>* followed)
-    : work_(work), source_{source.path, false}, followed_(followed) {
+    : work_(work), tools_(tools), source_{source.path, false}, followed_(followed) {
   if (tools != nullptr) toolkit_folders_ = tools->include_directories;
   for (const source_file& header : load::standard_headers()) supplied_.insert(header.name);
   name_for(source_);
@@ -59,17 +59,22 @@ auto include_collector::resolve(std::string_view name, const found_file* from, b
   const auto look_in = [&](const fs::path& folder, bool is_toolkits) {
     std::error_code ignored;
     const fs::path path = folder / fs::u8path(name);
-    if (!found && fs::is_regular_file(path, ignored))
+    if (!found && fs::is_regular_file(path, ignored) && (!is_toolkits || tools_->owns_header(path)))
       found = {system::real_path(path), is_toolkits};
   };
   const bool is_supplied = supplied_.count(std::string(name)) != 0;
-  if (is_quoted && !(is_supplied && from->is_toolkits))
+  // Ours stand in for those at the top of the toolkit's folder, but not for cuda/std/cstddef.
+  const bool is_at_top =
+      std::count(toolkit_folders_.begin(), toolkit_folders_.end(), from->path.parent_path()) != 0;
+  if (is_quoted && !(is_supplied && is_at_top))
     look_in(from->path.parent_path(), from->is_toolkits);
   for (const fs::path& folder : work_.include_directories) {
     // Projects often list the toolkit's own folders too.
     const bool is_toolkits =
         std::count(toolkit_folders_.begin(), toolkit_folders_.end(), folder) != 0;
-    if (!is_toolkits) look_in(folder, false);
+    const fs::path path = folder / fs::u8path(name);
+    if (!is_toolkits || (system::is_present(path) && !tools_->owns_header(path)))
+      look_in(folder, false);
   }
   for (const fs::path& folder : toolkit_folders_) {
     if (!is_supplied) look_in(folder, true);

@@ -41,6 +41,7 @@ class include_collector {
   std::string with_answers(std::string_view condition, const found_file& from) const;
 
   const project& work_;
+  const toolkit* tools_;
   found_file source_;
   const std::set<include_site>* followed_;
   std::vector<std::filesystem::path> toolkit_folders_;

@@ -29,7 +29,9 @@ compiled_source tidy(std::string_view ptx, const source_unit& source) {
   while (!ptx.empty()) {
     const std::string_view line = take_line(ptx);
     const std::size_t instance =
-        starts_with(line, ".global") ? line.find(instance_prefix) : line.npos;
+        starts_with(line, ".global") || starts_with(line, ".visible .global")
+            ? line.find(instance_prefix)
+            : line.npos;
     if (instance != line.npos && contains(line, "=")) {
       std::string_view number = line.substr(instance + instance_prefix.size());
       made.instantiations.emplace(
@@ -43,24 +45,29 @@ compiled_source tidy(std::string_view ptx, const source_unit& source) {
   return made;
 }
 
-tool_result compile_preprocessed(std::string_view unit, const toolkit& tools,
+/// `phase` tells what to make: "--ptx".
+tool_result compile_preprocessed(std::string_view unit, const toolkit& tools, const char* phase,
                                  std::vector<std::string> options) {
-  const scratch_folder scratch;
-  const fs::path output = scratch.path() / "unit.ptx";
-  options.insert(options.begin(),
-                 {"--ptx", scratch.add("unit.cup", unit).u8string(), "-o", output.u8string(),
-                  // Internal symbols hold a hash of the first, and debug info holds the second.
-                  "-Xcicc", "--orig_src_path_name,unit.cu,--orig_src_file_name,unit.cu"});
-  // Debug info names the working directory.
-  const system::finished_process done =
-      system::run(tools.nvcc, options, scratch.path().root_path());
-  return {done.status == 0, done.output, done.status == 0 ? system::read_file(output) : ""};
+  return tools.earlier->get(cat(tools.identity, phase, join(options, "\n"), unit), [&] {
+    const scratch_folder scratch;
+    const fs::path output = scratch.path() / "unit.out";
+    // Internal symbols hold a hash of the path, and debug info holds the name.
+    const char* const path = tools.hashes_source_path ? "--orig_src_path_name,unit.cu," : "";
+    options.insert(options.begin(),
+                   {phase, scratch.add("unit.cup", unit).u8string(), "-o", output.u8string(),
+                    "-Xcicc", cat(path, "--orig_src_file_name,unit.cu")});
+    // Debug info names the working directory.
+    const system::finished_process done =
+        system::run(tools.nvcc, options, scratch.path().root_path());
+    return tool_result{done.status == 0, done.output,
+                       done.status == 0 ? system::read_file(output) : ""};
+  });
 }
 
 }  // namespace
 
 compiled_source compile_to_ptx(const project& work, const source_unit& source, const toolkit& tools,
-                               architecture target) {
+                               architecture target, bool wants_lto) {
   // Only the preprocessed text tells for sure whether anything has changed since the last build.
   const preprocessed_source unit = preprocess(work, source, tools, target);
   std::vector<std::string> options = nvcc_options(work, tools, target);
@@ -70,13 +77,18 @@ compiled_source compile_to_ptx(const project& work, const source_unit& source, c
   };
   options.erase(std::remove_if(options.begin(), options.end(), is_for_ptxas), options.end());
 
-  const tool_result done =
-      tools.earlier->get(cat(tools.identity, join(options, "\n"), unit.text),
-                         [&] { return compile_preprocessed(unit.text, tools, options); });
+  const tool_result done = compile_preprocessed(unit.text, tools, "--ptx", options);
   if (!done.succeeded) nvcc_failed(source, tools, target, unit.with_paths(done.log));
   work.notes.warn(unit.with_paths(done.log));
   compiled_source made = tidy(format::clean_ptx(done.output), source);
   made.declared = read_declarations(unit);
+  if (wants_lto) {
+    options.front() =
+        cat("-gencode=arch=", to_string(target, "compute_"), ",code=", to_string(target, "lto_"));
+    tool_result lto = compile_preprocessed(unit.text, tools, "--fatbin", options);
+    if (!lto.succeeded) nvcc_failed(source, tools, target, unit.with_paths(lto.log));
+    made.lto = std::move(lto.output);
+  }
   return made;
 }
 

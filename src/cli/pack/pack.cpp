@@ -6,6 +6,7 @@
 #include "cli/pack/arguments.hpp"
 #include "cli/pack/embed_source.hpp"
 #include "cli/pack/includes.hpp"
+#include "cli/pack/linking.hpp"
 #include "cli/pack/outputs.hpp"
 #include "cli/pack/promise.hpp"
 #include "cli/pack/summary.hpp"
@@ -25,6 +26,7 @@ std::vector<format::build> ready_builds(const project& work) {
     for (format::build& each :
          with_subject(cat("Cannot use ", in_quotes(input.path.u8string())),
                       [&] { return format::builds_in(file.map(), input.name); })) {
+      check_is_linked(each, work.toolkits);
       builds.push_back(std::move(each));
     }
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/toolkit/scratch.hpp"
+#include "common/checksum.hpp"
 #include "common/failure.hpp"
 #include "system/process.hpp"
 #include "system/subprocess.hpp"
@@ -24,12 +25,16 @@ std::string include_line(const std::string& path) {
 // definitions reach the compiler only through files: this one, and the preprocessor's options.
 std::string wrapper_of(const project& work, const source_unit& source) {
   // Anonymous namespaces are named after the first external symbol, or else after the process.
-  std::string text = "int cudacompat_anchor = 0;\n";
+  // Sources that are linked together must differ in it.
+  const std::string own = work.options.linking == load::device_linking::none
+                              ? ""
+                              : '_' + digest(source.name).substr(0, 8);
+  std::string text = cat("int cudacompat_anchor", own, " = 0;\n");
   for (const std::string& header : work.options.pre_includes) text += include_line(header);
   text += include_line(source.path.generic_u8string());
   for (std::size_t i = 0; i < source.instantiations.size(); ++i) {
-    text += cat("__device__ void* ", instance_prefix, i, " = (void*)&", source.instantiations[i],
-                ";\n");
+    text += cat("__device__ void* ", instance_prefix, i, own, " = (void*)&",
+                source.instantiations[i], ";\n");
   }
   return text;
 }
@@ -88,7 +93,7 @@ class file_namer {
  public:
   file_namer(const project& work, const source_unit& source, const toolkit& tools,
              const fs::path& scratch)
-      : work_(work), scratch_(scratch) {
+      : work_(work), tools_(tools), scratch_(scratch) {
     const auto add_root = [&](const fs::path& folder, file_owner owner) {
       roots_[folder.generic_u8string() + '/'] = owner;
     };
@@ -113,7 +118,9 @@ class file_namer {
     file_owner owner = is_system ? file_owner::system : file_owner::user;
     const std::string whole = real.generic_u8string();
     for (const auto& [root, its_owner] : roots_) {  // The deepest comes last.
-      if (!starts_with(whole, root)) continue;
+      if (!starts_with(whole, root) ||
+          (its_owner == file_owner::toolkit && !tools_.owns_header(real)))
+        continue;
       name = whole.substr(root.size());
       owner = its_owner;
     }
@@ -144,6 +151,7 @@ class file_namer {
 
  private:
   const project& work_;
+  const toolkit& tools_;
   const fs::path& scratch_;
   std::map<std::string, file_owner> roots_;
   std::map<std::string, std::string, std::less<>> names_;

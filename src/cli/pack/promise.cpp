@@ -147,25 +147,11 @@ void close_holes(const project& work, cuda_version min_driver, architecture gpu,
   }
 }
 
-/// An old JIT refuses an option that it does not know, whatever the code.
-void check_jit_options(cuda_version min_driver, const std::vector<format::build>& builds) {
-  for (const format::build& each : builds) {
-    for (const format::part& piece : each.parts) {
-      const std::string_view option = format::recent_option_in(piece.jit);
-      if (option.empty() || each.code.toolkit <= min_driver) continue;
-      fail(errc::no_compatible_code, "The promise of driver ", driver_name(min_driver),
-           " cannot be given, since its JIT may not know the ptxas option ", in_quotes(option),
-           "; drop the option, or raise MIN_DRIVER to ", release_of(each.code.toolkit).branch, ".");
-    }
-  }
-}
-
 }  // namespace
 
 void keep_promise(const project& work, cuda_version min_driver,
                   const std::vector<architecture>& gpus, std::vector<format::build>& builds) {
   for (const architecture gpu : gpus) close_holes(work, min_driver, gpu, builds);
-  check_jit_options(min_driver, builds);
 
   std::set<std::string> complaints;
   cuda_version last_hole;

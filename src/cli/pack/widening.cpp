@@ -9,6 +9,7 @@
 #include "cli/toolkit/isa_floor.hpp"
 #include "format/ptx/edit.hpp"
 #include "format/ptx/imports.hpp"
+#include "format/ptx/rewrites.hpp"
 
 namespace cudacompat::cli {
 namespace {
@@ -38,28 +39,47 @@ std::vector<part> cut(const part& whole, std::string_view text, format::grain si
   return pieces;
 }
 
+std::optional<isa_floor> floor_of(const part& piece, const std::vector<toolkit>& toolkits) {
+  return find_isa_floor(piece.bytes, toolkits, {piece.jit.others});
+}
+
+/// PTX that needs rewrites keeps its text and its version, and only an old driver gets them.
 void stamp(part& piece, const std::optional<isa_floor>& floor) {
   if (!floor) return;
-  piece.bytes = floor->apply_to(piece.bytes);
+  if (format::rewrite_for(piece.bytes, floor->isa) == piece.bytes || floor->isa > piece.isa)
+    piece.bytes = format::with_isa(piece.bytes, floor->isa);
   piece.isa = floor->isa;
   piece.floor_feature = floor->feature;
   piece.verified_by = floor->verified_by;
 }
 
+/// The sources are linked as a whole, so the highest floor is that of all. Their text stays.
+part widen_linked(part whole, const std::vector<toolkit>& toolkits) {
+  isa_floor highest;
+  for (const std::string_view source : split(whole.bytes, format::between_linked_sources)) {
+    const std::optional<isa_floor> floor =
+        find_isa_floor(format::without_line_info(source), toolkits, {whole.jit.others, true});
+    if (!floor) return whole;
+    if (floor->isa > highest.isa) highest = *floor;
+  }
+  whole.isa = highest.isa;
+  whole.floor_feature = highest.feature;
+  whole.verified_by = highest.verified_by;
+  return whole;
+}
+
 /// A kernel that needs a new feature is parted from its neighbours, so as not to hold them back.
 std::vector<part> widen_part(part piece, const std::vector<toolkit>& toolkits) {
-  const std::optional<isa_floor> floor = find_isa_floor(piece.bytes, toolkits);
+  if (piece.is_relocatable) return {widen_linked(std::move(piece), toolkits)};
+  const std::optional<isa_floor> floor = floor_of(piece, toolkits);
   if (floor && !floor->feature.empty() && piece.symbols.kernels.size() > 1) {
     std::vector<part> singles = cut(piece, piece.bytes, format::grain::kernel);
-    const auto lacks_feature = [&](const part& each) {
-      const bool is_instruction = !floor->evidence.empty() && is_word(floor->evidence.front());
-      return !each.symbols.kernels.empty() &&
-             !(is_instruction && contains(each.bytes, floor->evidence));
-    };
-    if (singles.size() > 1 && std::any_of(singles.begin(), singles.end(), lacks_feature)) {
-      for (part& single : singles) stamp(single, find_isa_floor(single.bytes, toolkits));
-      return singles;
+    bool is_any_lower = false;
+    for (part& single : singles) {
+      stamp(single, singles.size() > 1 ? floor_of(single, toolkits) : floor);
+      is_any_lower |= !single.symbols.kernels.empty() && single.isa < floor->isa;
     }
+    if (is_any_lower) return singles;
   }
   stamp(piece, floor);
   return {std::move(piece)};
@@ -93,7 +113,9 @@ bool needs_widening(const build& each) {
 void widen_builds(std::vector<build>& builds, const project& work) {
   if (work.toolkits.empty()) return;
   for (std::size_t i = 0, count = builds.size(); i < count; ++i) {
-    const auto has_line_info = [](const part& piece) { return piece.line_info; };
+    const auto has_line_info = [](const part& piece) {
+      return piece.line_info && !piece.is_relocatable;
+    };
     if (needs_widening(builds[i]) &&
         std::any_of(builds[i].parts.begin(), builds[i].parts.end(), has_line_info)) {
       builds.push_back(without_line_info(builds[i]));

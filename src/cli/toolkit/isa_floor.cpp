@@ -2,11 +2,11 @@
 
 #include <cudacompat/rules.hpp>
 
-#include "cli/toolkit/under_gated.hpp"
 #include "common/text.hpp"
 #include "format/ptx/edit.hpp"
-#include "format/ptx/lexer.hpp"
+#include "format/ptx/needs.hpp"
 #include "format/ptx/reader.hpp"
+#include "format/ptx/rewrites.hpp"
 
 namespace cudacompat::cli {
 namespace {
@@ -20,39 +20,10 @@ ptx_version next_isa(ptx_version isa) {
   return {isa.major, isa.minor + 1};
 }
 
-bool is_instance(std::string_view instruction, const under_gated_feature& feature) {
-  if (!starts_with(instruction, feature.opcode) || instruction.find('.') != feature.opcode.size()) {
-    return false;
-  }
-  const std::vector<std::string_view> has = split(instruction, ".");
-  auto at = has.begin();
-  for (const std::string_view modifier : split(feature.modifiers, ".")) {
-    at = std::find(at, has.end(), modifier);
-    if (at == has.end()) return false;
-    ++at;
-  }
-  return true;
-}
-
-void raise_for_under_gated(std::string_view ptx, isa_floor& floor) {
-  format::ptx_lexer lexer(ptx);
-  for (std::string_view token; !(token = lexer.next()).empty();) {
-    if (token.front() < 'a' || token.size() < 4) continue;
-    for (const under_gated_feature& feature : under_gated_features) {
-      if (feature.needs > floor.isa && is_instance(token, feature)) {
-        floor = {feature.needs, std::string(token), std::string(token)};
-      }
-    }
-  }
-}
-
-/// One line of ptxas: "part.ptx, line 4; error : Feature 'bmsk' requires PTX ISA .version 7.6 or
+/// One line of ptxas: "part.ptx, line 4; error : Feature 'alloca' requires PTX ISA .version 7.3 or
 /// later".
 struct complaint {
-  complaint(std::string_view message, const std::vector<std::string_view>& lines) {
-    std::string_view number = text_after(message, "line ");
-    const auto index = static_cast<std::size_t>(take_number(number) - 1);
-    if (index < lines.size()) code = trim(lines[index]);
+  explicit complaint(std::string_view message) {
     const std::size_t open = message.find('\'');
     const std::size_t close = message.rfind('\'');
     const std::size_t verb = message.find(" require");
@@ -61,99 +32,75 @@ struct complaint {
     if (verb != npos) needs = version_after<ptx_version>(message.substr(verb), ".version ");
   }
 
-  std::string_view opcode() const {
-    format::ptx_lexer lexer(code);
-    std::string_view token = lexer.next();
-    while (token == "@" || token == "!" || token == "{" || starts_with(token, "%"))
-      token = lexer.next();
-    return token;
-  }
-
-  std::string_view code;
   std::string_view feature;
   ptx_version needs;
 };
 
-void learn_from(std::string_view log, std::string_view ptx, isa_floor& floor) {
-  std::vector<std::string_view> lines;
-  while (!ptx.empty()) lines.push_back(take_line(ptx));
-  const isa_floor before = floor;
-  std::optional<complaint> first;
+/// The least that might silence this log, which is about PTX of the ISA `refused`.
+isa_floor floor_after(std::string_view log, ptx_version refused) {
+  isa_floor raised{next_isa(refused)};
   for (const std::string_view message : split(log, "\n")) {
     if (!contains(message, "error") && !contains(message, "fatal")) continue;
-    const complaint found(message, lines);
-    if (!first) first = found;
-    if (found.opcode() == ".pragma") {
-      if (std::count(floor.hints.begin(), floor.hints.end(), found.feature) == 0)
-        floor.hints.emplace_back(found.feature);
-    } else if (found.needs > floor.isa) {
-      floor.isa = found.needs;
-      floor.feature = found.feature;
-      floor.evidence = found.opcode();
-    }
+    const complaint found(message);
+    if (raised.feature.empty() || found.needs > raised.isa)
+      raised = {std::max(found.needs, raised.isa), std::string(found.feature)};
   }
-  if (floor.isa != before.isa) {
-    floor.hints.clear();  // Under the higher version they may be allowed.
-  } else if (floor.hints == before.hints) {
-    floor = {next_isa(floor.isa), std::string(first ? first->feature : ""),
-             std::string(first ? first->opcode() : "")};
-  }
+  return raised;
 }
 
 /// Raises the floor until this ptxas takes the code. False if it does not up to `ceiling`.
-bool settle(std::string_view ptx, architecture target, const toolkit& tools, ptx_version ceiling,
+bool settle(std::string_view ptx, const ptx_use& use, const toolkit& tools, ptx_version ceiling,
             isa_floor& floor) {
   while (floor.isa <= ceiling) {
-    const std::string lowered = floor.apply_to(ptx);
-    const std::optional<std::string> log = tools.check(lowered, target);
-    if (!log) return true;
-    learn_from(*log, lowered, floor);
+    const std::string log = complaints_about(use.lower(ptx, floor.isa), tools);
+    if (log.empty()) return true;
+    floor = floor_after(log, floor.isa);
   }
   return false;
 }
 
+bool reads_target(const toolkit& tools, architecture target) {
+  return !tools.check(cat(".version ", first_ptx(target), "\n.target ", target, '\n'), target);
+}
+
 }  // namespace
 
-std::string isa_floor::apply_to(std::string_view ptx) const {
-  std::string lowered = format::with_isa(ptx, isa);
-  for (const std::string& hint : hints) lowered = format::without_hint(lowered, hint);
-  return lowered;
+std::string ptx_use::lower(std::string_view ptx, ptx_version isa) const {
+  return format::with_isa(format::rewrite_for(ptx, std::max(isa, least_rewritten)), isa);
 }
 
 std::string complaints_about(std::string_view ptx, const toolkit& tools) {
-  const image code = format::describe_ptx(ptx);
-  std::string log = tools.check(ptx, code.target).value_or("");
-  for (int number = 1; !ptx.empty(); ++number) {
-    isa_floor floor{code.isa};
-    raise_for_under_gated(take_line(ptx), floor);
-    if (floor.isa > code.isa)
-      log += cat("input, line ", number, "; error : Feature '", floor.feature,
-                 "' requires PTX ISA .version ", floor.isa, " or later\n");
-  }
-  return log;
+  return tools.check(ptx, format::describe_ptx(ptx).target).value_or("") +
+         format::complaints_beyond_version(ptx);
 }
 
-std::optional<isa_floor> find_isa_floor(std::string_view ptx,
-                                        const std::vector<toolkit>& toolkits) {
+std::optional<isa_floor> find_isa_floor(std::string_view ptx, const std::vector<toolkit>& toolkits,
+                                        const ptx_use& use) {
+  if (toolkits.empty()) return std::nullopt;
   const image code = format::describe_ptx(ptx);
+  const ptx_version own = format::isa_as_compiled(code);
   isa_floor floor{model_of(code.target.sm) != nullptr ? first_ptx(code.target) : code.isa};
-  raise_for_under_gated(ptx, floor);
   floor.isa = std::min(floor.isa, code.isa);
-  if (toolkits.empty() || !settle(ptx, code.target, toolkits.front(), code.isa, floor))
-    return std::nullopt;
+  if (const format::driver_need need = format::unproven_need(ptx, use.ptxas_options, use.is_linked);
+      need.isa.known())
+    floor = {need.isa, need.feature};
+  // PTX that was stamped lower than it can be is raised again.
+  const ptx_version highest = std::max(own, release_of(toolkits.front().version).ptx);
+  if (!settle(ptx, use, toolkits.front(), highest, floor)) return std::nullopt;
   floor.verified_by = toolkits.front().version;
 
   for (auto older = toolkits.begin() + 1; older != toolkits.end(); ++older) {
-    const ptx_version ceiling = std::min(release_of(older->version).ptx, code.isa);
+    const ptx_version ceiling = std::min(release_of(older->version).ptx, own);
     isa_floor checked = floor;
     if (floor.isa > ceiling) break;
-    if (settle(ptx, code.target, *older, ceiling, checked)) {
+    if (settle(ptx, use, *older, ceiling, checked)) {
       checked.verified_by = older->version;
-    } else if (ceiling == code.isa) {
+    } else if (ceiling == own || !reads_target(*older, code.target)) {
       continue;  // It does not read the original either, so it says nothing about the stamp.
+    } else {
+      checked.isa = std::min(checked.isa, own);
+      checked.verified_by = floor.verified_by;
     }
-    checked.isa = std::min(checked.isa, code.isa);
-    if (!checked.verified_by.known()) checked.verified_by = floor.verified_by;
     floor = std::move(checked);
   }
   return floor;

@@ -26,7 +26,7 @@ class scratch_folder {
 
   const std::filesystem::path& path() const { return path_; }
 
-  std::filesystem::path add(const char* name, std::string_view bytes) const {
+  std::filesystem::path add(const std::string& name, std::string_view bytes) const {
     system::file(path_ / name, system::file::mode::create_private).write(bytes);
     return path_ / name;
   }

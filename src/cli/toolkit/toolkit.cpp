@@ -18,6 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* nvcc_name = system::is_windows ? "nvcc.exe" : "nvcc";
+constexpr const char* runtime_header = "cuda_runtime.h";
 
 std::vector<std::string> words_of(std::string_view command) {
   std::istringstream in{std::string(command)};
@@ -53,6 +54,31 @@ std::string commands_in(std::string_view dry_run) {
   return commands;
 }
 
+/// Beside nvcc, or else where nvcc would look for it.
+fs::path ptxas_of(const fs::path& nvcc, std::string_view dry_run) {
+  const char* const name = system::is_windows ? "ptxas.exe" : "ptxas";
+  std::string_view folders = text_after(dry_run, "#$ PATH=");
+  fs::path found = nvcc.parent_path() / name;
+  for (const std::string_view folder :
+       split(trim(take_line(folders)), system::is_windows ? ";" : ":")) {
+    if (!system::is_present(found)) found = fs::u8path(folder) / name;
+  }
+  return found;
+}
+
+/// For an nvcc that leaves finding them to its host compiler.
+fs::path folder_of_headers(const fs::path& nvcc, std::vector<std::string> options) {
+  const scratch_folder scratch;
+  options.insert(options.end(), {"-E", scratch.add("empty.cu", "").u8string()});
+  const system::finished_process done = system::run(nvcc, options);
+  const std::string_view before =
+      std::string_view(done.output).substr(0, done.output.find(cat('/', runtime_header, '"')));
+  if (before.size() == done.output.size())
+    fail(errc::invalid_argument, in_quotes(nvcc.u8string()), " does not find its headers:\n",
+         done.output);
+  return system::real_path(fs::u8path(before.substr(before.rfind('"') + 1)));
+}
+
 /// With bare file names: under line info, ptxas records the name of its input.
 tool_result run_ptxas(const toolkit& tools, const std::vector<std::string>& arguments,
                       std::string_view ptx) {
@@ -85,7 +111,8 @@ toolkit::toolkit(const fs::path& place, const std::vector<std::string>& nvcc_opt
          steps.output);
   }
 
-  ptxas = nvcc.parent_path() / (system::is_windows ? "ptxas.exe" : "ptxas");
+  ptxas = ptxas_of(nvcc, steps.output);
+  hashes_source_path = contains(steps.output, "--orig_src_path_name");
   identity = cat(stamp_of(nvcc), stamp_of(ptxas), commands_in(steps.output));
   for (std::string_view line : split(steps.output, "\r\n")) {
     line.remove_prefix(std::min<std::size_t>(3, line.size()));  // "#$ "
@@ -96,6 +123,20 @@ toolkit::toolkit(const fs::path& place, const std::vector<std::string>& nvcc_opt
       if (fs::is_directory(folder)) include_directories.push_back(system::real_path(folder));
     }
   }
+  const auto has_runtime = [](const fs::path& each) {
+    return system::is_present(each / runtime_header);
+  };
+  if (std::none_of(include_directories.begin(), include_directories.end(), has_runtime)) {
+    include_directories.push_back(folder_of_headers(nvcc, nvcc_options));
+    shares_include_directory = true;
+  }
+}
+
+bool toolkit::owns_header(const fs::path& file) const {
+  if (!shares_include_directory) return true;
+  const std::string first = file.lexically_relative(include_directories.back()).begin()->u8string();
+  if (contains(" .. cooperative_groups crt cub cuda nv thrust ", cat(' ', first, ' '))) return true;
+  return first == file.filename() && contains(system::read_file(file), "NVIDIA");
 }
 
 bool toolkit::builds(architecture target) const {
@@ -131,6 +172,9 @@ std::optional<std::string> toolkit::check(std::string_view ptx, architecture tar
   const std::vector<architecture> known = targets();
   if (!builds(target) && !known.empty() && target.sm < known.front().sm) target = known.front();
   tool_result made = run_ptxas(*this, {"-arch=" + to_string(target, "compute_"), "part.ptx"}, ptx);
+  // Before 12.9, ptxas takes an 'a' target only for a real compile.
+  if (!made.succeeded && contains(made.log, "gpu architecture") && builds(target))
+    made = run_ptxas(*this, {cat("-arch=", target), "--compile-only", "-O0", "part.ptx"}, ptx);
   return made.succeeded ? std::nullopt : std::optional(std::move(made.log));
 }
 

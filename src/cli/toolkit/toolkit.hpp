@@ -23,6 +23,10 @@ struct toolkit {
   /// Every plain target that it builds, lowest first. Tegra's only if asked for.
   std::vector<architecture> targets(bool with_tegra = false) const;
 
+  /// Whether a file in one of `include_directories` is the toolkit's. Debian puts them among the
+  /// system's.
+  bool owns_header(const std::filesystem::path& file) const;
+
   /// A cubin. Fails with the log of ptxas; adds any warnings to `log`.
   std::string assemble(std::string_view ptx, architecture target, std::string& log) const;
 
@@ -33,6 +37,8 @@ struct toolkit {
   std::filesystem::path ptxas;
   cuda_version version;
   std::vector<std::filesystem::path> include_directories;
+  bool shares_include_directory = false;
+  bool hashes_source_path = false;  ///< Into internal symbols. Older ones use only its name.
   std::vector<std::string> ptxas_options;
   std::string identity;  ///< Changes with its programs, and with what they are told.
   std::shared_ptr<earlier_results> earlier = std::make_shared<earlier_results>();

@@ -7,10 +7,15 @@
 
 namespace cudacompat::format {
 
+part cubin_part(std::string bytes, symbol_table symbols) {
+  driver_need need = read_cubin_need(bytes);
+  return {std::move(bytes), std::move(symbols), 0, need.isa, std::move(need.feature)};
+}
+
 build build_from_cubin(std::string bytes, artefacts toolkits) {
   build made{describe_cubin(bytes), {}};
   symbol_table symbols = read_cubin_symbols(bytes, toolkits);
-  made.parts.push_back({std::move(bytes), std::move(symbols)});
+  made.parts.push_back(cubin_part(std::move(bytes), std::move(symbols)));
   return made;
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "format/bundle/layout.hpp"
 #include "format/image/fatbin.hpp"
 #include "format/ptx/jit_options.hpp"
 #include "format/ptx/split.hpp"
@@ -17,14 +18,17 @@ struct part {
   symbol_table symbols;
   std::uint64_t plain_size = 0;  ///< Set only if `bytes` is a zstd frame.
 
-  // The rest is for PTX.
+  /// What it needs, as `image::isa`. PTX has a higher `.version` if it takes rewrites to get here.
   ptx_version isa = {};
   std::string floor_feature = {};  ///< What keeps the ISA from being lower.
-  cuda_version verified_by = {};   ///< The oldest toolkit whose ptxas took it.
+
+  // The rest is for PTX.
+  cuda_version verified_by = {};  ///< The oldest toolkit whose ptxas took it.
   jit_options jit = {};
   bool line_info = false;
   bool debug = false;
-  std::string held_by = {};  ///< What kept it from being smaller. Not stored.
+  bool is_relocatable = false;  ///< It is the PTX of several sources, to be linked at load.
+  std::string held_by = {};     ///< What kept it from being smaller. Not stored.
 };
 
 /// One source, compiled for one target.
@@ -35,6 +39,8 @@ struct build {
   std::string source = {};    ///< The name of its file, with no more of the path than is needed.
   std::string glossary = {};  ///< See names/declarations.hpp.
 };
+
+part cubin_part(std::string bytes, symbol_table symbols);
 
 build build_from_cubin(std::string bytes, artefacts toolkits = artefacts::dropped);
 

@@ -1,6 +1,7 @@
 #include "format/bundle/catalogue.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "common/text.hpp"
 #include "format/names/names.hpp"
@@ -174,7 +175,7 @@ catalogue::catalogue(const std::vector<build>& builds) {
   }
 
   constexpr std::uint32_t every_unit = ~std::uint32_t{0};
-  std::map<std::pair<std::string_view, std::uint32_t>, std::uint32_t> numbers;
+  std::map<std::tuple<std::string_view, std::uint32_t, std::string_view>, std::uint32_t> numbers;
   for (const auto& [added, unit] : useful) {
     variant& target = variant_for(variants, *added, unit, !units[unit].kernels.empty());
     merge_into(target, *added);
@@ -184,12 +185,16 @@ catalogue::catalogue(const std::vector<build>& builds) {
       for (const kernel_symbol& built : piece.symbols.kernels) {
         const std::string& name = names[built.symbol];
         const format::linkage kind = units[unit].kernels.at(name);
+        const std::string& source = built.source.empty() ? sources[unit] : built.source;
         const auto [place, is_new] = numbers.try_emplace(
-            {name, kind == linkage::instance ? every_unit : unit}, kernels.size());
-        if (is_new) kernels.push_back({name, kind, sources[unit]});
+            kind == linkage::instance
+                ? std::tuple(std::string_view(name), every_unit, std::string_view())
+                : std::tuple(std::string_view(name), unit, std::string_view(source)),
+            kernels.size());
+        if (is_new) kernels.push_back({name, kind, source});
         kernel& known = kernels[place->second];
         const bool was_merged = kind == linkage::instance && built.names_no_source;
-        if (known.source != sources[unit] || was_merged) known.source.clear();
+        if (known.source != source || was_merged) known.source.clear();
         note_build_of(known, built, *added);
         target.parts.back().kernels.push_back(place->second);
         target.kernels.insert(place->second);

@@ -1,5 +1,6 @@
 #include "format/bundle/ingest.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "format/base/limits.hpp"
@@ -27,7 +28,8 @@ part copy_part(const bundle_reader& bundle, std::uint32_t index) {
             version_from<cuda_version>(stored.verified_by),
             {stored.max_registers, std::string(bundle.text(details.ptxas_options))},
             (stored.flags & part_record::line_info) != 0,
-            (stored.flags & part_record::debug) != 0};
+            (stored.flags & part_record::debug) != 0,
+            (stored.flags & part_record::relocatable) != 0};
   for (const variable_record& variable : bundle.variables(stored)) {
     copy.symbols.variables.push_back({std::string(bundle.text(variable.symbol)),
                                       std::string(bundle.text(variable.name)), variable.space,
@@ -37,18 +39,33 @@ part copy_part(const bundle_reader& bundle, std::uint32_t index) {
   return copy;
 }
 
+[[noreturn]] void fail_unlinked() {
+  fail(errc::invalid_image,
+       "it is relocatable code (-rdc or -dlto) that has not been linked; pack its sources, or what "
+       "`nvcc -dlink -cubin` makes of it.");
+}
+
 std::vector<build> builds_in_fatbins(std::string_view bytes, const std::string& name) {
   std::vector<build> builds;
   std::uint64_t unpacked = 0;
   const std::vector<fatbin> containers = read_fatbins(bytes);
   for (const fatbin& container : containers) {
+    const auto is_lto = [](const fatbin_entry& each) { return each.code.kind == code_kind::lto; };
+    if (!container.entries.empty() &&
+        std::all_of(container.entries.begin(), container.entries.end(), is_lto))
+      fail_unlinked();
     for (const fatbin_entry& entry : container.entries) {
       if (entry.code.kind == code_kind::lto) continue;
       unpacked += entry.plain_size;
       if (entry.plain_size > max_image_bytes || unpacked > max_unpacked_bytes) {
         fail(errc::unsupported_format, "it unpacks to more than 1 GiB an image or 8 GiB in all.");
       }
+      if (entry.code.kind == code_kind::ptx && contains(entry.ptxas_options(), "--compile-only"))
+        fail_unlinked();
       builds.push_back(build_from_entry(entry));
+      if (entry.code.kind == code_kind::cubin &&
+          is_unlinked_cubin(builds.back().parts.front().bytes))
+        fail_unlinked();
       builds.back().source =
           containers.size() > 1 ? cat(name, '#', &container - containers.data() + 1) : name;
     }
@@ -81,7 +98,10 @@ std::vector<build> builds_in(const bundle_reader& bundle) {
            lines_of(bundle.text(bundle.kernel(kernel).aliases)),
            static_cast<linkage>(details.linkage),
            std::string(bundle.text(details.template_parameters)),
-           bundle.text(details.source).empty()});
+           bundle.text(details.source).empty(),
+           std::string(details.source != bundle.details_of_part(entry.part).source
+                           ? bundle.text(details.source)
+                           : "")});
     }
     for (std::uint32_t i = 0; i < stored.part_count; ++i) {
       build& owner = by_unit[bundle.part(stored.first_part + i).unit];
@@ -104,6 +124,7 @@ std::vector<build> builds_in(std::string_view bytes, const std::string& name) {
     fail(errc::invalid_image,
          bytes.empty() ? "it is empty." : "it is not a cubin, PTX, a fatbin or a bundle.");
   }
+  if (is_cubin(bytes) && is_unlinked_cubin(bytes)) fail_unlinked();
   std::vector<build> builds;
   builds.push_back(is_cubin(bytes) ? build_from_cubin(std::string(bytes)) : build_from_ptx(bytes));
   builds.back().source = name;

@@ -15,6 +15,9 @@ inline constexpr std::uint32_t bundle_format = 2;
 /// Stands for a missing part in an `entry_record`.
 inline constexpr std::uint32_t absent = ~std::uint32_t{0};
 
+/// In a relocatable part, this parts the PTX of one source from the next.
+inline constexpr std::string_view between_linked_sources{"\0", 1};
+
 /// The offset of a zero-terminated string in the string table.
 using string_id = std::uint32_t;
 
@@ -79,7 +82,7 @@ struct entry_record {
 };
 
 struct part_record {
-  enum : std::uint8_t { compressed = 1, line_info = 2, debug = 4 };
+  enum : std::uint8_t { compressed = 1, line_info = 2, debug = 4, relocatable = 8 };
 
   std::uint64_t offset;  ///< From the end of the index.
   std::uint64_t stored_size, size, checksum;

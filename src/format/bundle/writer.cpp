@@ -106,7 +106,8 @@ class index_writer {
     const bool is_compressed = piece.plain_size != 0;
     const int flags = (is_compressed ? part_record::compressed : 0) |
                       (piece.line_info ? part_record::line_info : 0) |
-                      (piece.debug ? part_record::debug : 0);
+                      (piece.debug ? part_record::debug : 0) |
+                      (piece.is_relocatable ? part_record::relocatable : 0);
     parts_.push_back(
         {parts_size_, piece.bytes.size(), is_compressed ? piece.plain_size : piece.bytes.size(),
          checksum(piece.bytes), unit, u32(variables_.size()), u32(piece.symbols.variables.size()),

@@ -166,4 +166,23 @@ symbol_table read_cubin_symbols(std::string_view bytes, artefacts toolkits) {
   return table;
 }
 
+driver_need read_cubin_need(std::string_view bytes) {
+  const elf_file file(bytes);
+  driver_need highest;
+  for (const auto& symbol : file.symbols(elf_section::symbols)) {
+    if (symbol.section == 0) highest.raise_to(need_of_call(symbol.text));
+  }
+  for (const elf_section& section : file.sections()) {
+    if (starts_with(file.name_of(section), ".nv.info."))
+      highest.raise_to(
+          need_of_parameters(size_of_parameters(read_parameters(file.bytes_in(section)))));
+  }
+  return highest;
+}
+
+bool is_unlinked_cubin(std::string_view bytes) {
+  constexpr std::uint16_t relocatable = 1;
+  return elf_file(bytes).header().type == relocatable;
+}
+
 }  // namespace cudacompat::format

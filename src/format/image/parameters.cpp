@@ -53,17 +53,30 @@ std::string encode_parameters(const std::vector<parameter>& parameters) {
   return join(words, " ");
 }
 
+std::vector<parameter> decode_parameters(std::string_view encoded) {
+  std::vector<parameter> parameters;
+  for (const std::string_view word : split(encoded, " ")) parameters.push_back(decode(word));
+  return parameters;
+}
+
+std::uint64_t size_of_parameters(std::string_view encoded) {
+  std::uint64_t end = 0;
+  for (const parameter& each : decode_parameters(encoded))
+    end = (each.alignment != 0 ? round_up(end, each.alignment) : each.offset) + each.size;
+  return end;
+}
+
 void check_parameters(std::string_view kernel, std::string_view encoded,
                       const detail::signature& claimed) {
   if (claimed.hash == 0) return;
-  const std::vector<std::string_view> words = split(encoded, " ");
-  if (words.size() != claimed.count) {
-    fail(errc::signature_mismatch, "Kernel ", in_quotes(kernel), " takes ", words.size(),
+  const std::vector<parameter> all = decode_parameters(encoded);
+  if (all.size() != claimed.count) {
+    fail(errc::signature_mismatch, "Kernel ", in_quotes(kernel), " takes ", all.size(),
          " parameters, but the type given to select() has ", claimed.count, ".");
   }
   std::uint64_t end = 0;
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    const parameter real = decode(words[i]);
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const parameter& real = all[i];
     const parameter& given = claimed.parameters[i];
     // Beyond 16 bytes, the offset also depends on where the GPU's parameter bank starts.
     const std::uint64_t offset =

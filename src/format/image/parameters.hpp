@@ -12,6 +12,11 @@ namespace cudacompat::format {
 
 std::string encode_parameters(const std::vector<detail::parameter>& parameters);
 
+std::vector<detail::parameter> decode_parameters(std::string_view encoded);
+
+/// How many bytes they take, with the padding between them.
+std::uint64_t size_of_parameters(std::string_view encoded);
+
 /// Fails with the first difference in count, size, alignment, or float against integer.
 void check_parameters(std::string_view kernel, std::string_view encoded,
                       const detail::signature& claimed);

@@ -21,6 +21,7 @@ struct kernel_symbol {
   format::linkage linkage = linkage::external;
   std::string template_parameters = {};  ///< See names/declarations.hpp.
   bool names_no_source = false;  ///< In the bundle that it was read from, as when several share it.
+  std::string source = {};       ///< Its file, if its build was linked from several.
 };
 
 enum class memory_space : std::uint32_t { constant, device, managed, literal };

@@ -60,6 +60,16 @@ std::string without_varying_scopes(std::string symbol) {
   return symbol;
 }
 
+/// Under -rdc, a name that is private to its source starts with that source's id and its length.
+std::string_view static_prefix(std::string_view symbol) {
+  std::string_view rest = symbol;
+  if (!take_prefix(rest, "__nv_static_")) return {};
+  const auto id_size = static_cast<std::size_t>(take_number(rest));
+  return id_size < rest.size() && id_size + 2 < rest.size()
+             ? symbol.substr(0, symbol.size() - rest.size() + id_size + 2)
+             : std::string_view();
+}
+
 /// Substitutions let a name double with every few letters of its symbol. The estimate keeps the
 /// demangler from the worst of them.
 std::string demangled(std::string_view symbol) {
@@ -108,11 +118,7 @@ std::string outline_of(std::string_view symbol) {
 }
 
 std::string readable_name(std::string_view symbol) {
-  // Under -rdc, a name that is private to its source starts with that source's id and its length.
-  if (std::string_view rest = symbol; take_prefix(rest, "__nv_static_")) {
-    const auto id_size = static_cast<std::size_t>(take_number(rest));
-    if (id_size < rest.size() && id_size + 2 < rest.size()) symbol = rest.substr(id_size + 2);
-  }
+  symbol.remove_prefix(static_prefix(symbol).size());
   if (!starts_with(symbol, "_Z")) return std::string(symbol);
   std::string name = demangled(symbol);
   if (starts_with(name, "void ")) name.erase(0, 5);
@@ -126,6 +132,8 @@ std::string without_varying_namespaces(std::string name) {
 }
 
 std::string variable_identity(std::string_view name, std::string_view symbol) {
+  // Sources that are linked together may each have their own.
+  if (!static_prefix(symbol).empty()) return cat(name, " (", symbol, ')');
   // A function's second static variable of one name has a symbol that ends in _0.
   const std::string_view last = symbol.substr(symbol.find_last_not_of("_0123456789") + 1);
   return cat(name, contains(symbol, "_GLOBAL__N_") ? " (anonymous)" : "",

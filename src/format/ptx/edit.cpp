@@ -3,15 +3,15 @@
 #include "format/base/bytes.hpp"
 #include "format/ptx/lexer.hpp"
 #include "format/ptx/reader.hpp"
+#include "format/ptx/rewrites.hpp"
 
 namespace cudacompat::format {
 namespace {
 
-template <class Predicate>
-void append_lines_unless(std::string& out, std::string_view text, const Predicate& drops) {
+void append_without_locations(std::string& out, std::string_view text) {
   while (!text.empty()) {
     const std::string_view line = take_line(text);
-    if (!drops(trim(line))) out += line;
+    if (ptx_lexer(line).next() != ".loc" || contains(line, ";")) out += line;
   }
 }
 
@@ -48,14 +48,11 @@ bool is_debug_build(std::string_view text) { return !debug_modifier(text).empty(
 
 std::string without_line_info(std::string_view text) {
   if (!has_line_info(text)) return std::string(text);
-  const auto is_location = [](std::string_view line) {
-    return ptx_lexer(line).next() == ".loc" && !contains(line, ";");
-  };
   std::string kept;
   std::size_t done = 0;
   const auto leave_out = [&](std::string_view piece) {
     if (offset_in(text, piece) < done) return;
-    append_lines_unless(kept, text.substr(done, offset_in(text, piece) - done), is_location);
+    append_without_locations(kept, text.substr(done, offset_in(text, piece) - done));
     done = offset_in(text, piece) + piece.size();
   };
   if (is_debug_build(text)) leave_out(debug_modifier(text));
@@ -66,20 +63,8 @@ std::string without_line_info(std::string_view text) {
   return kept;
 }
 
-std::string without_hint(std::string_view text, std::string_view hint) {
-  std::string kept;
-  append_lines_unless(kept, text, [&](std::string_view line) {
-    const bool is_alone = line.find(';') == line.size() - 1;
-    return starts_with(line, ".pragma") && is_alone && contains(line, hint);
-  });
-  return kept;
-}
-
-std::string restamp(std::string_view text, ptx_version isa) {
-  constexpr ptx_version first_with_byte_masks = {8, 3};
-  std::string lowered = without_line_info(text);
-  if (isa < first_with_byte_masks) lowered = without_hint(lowered, "used_bytes_mask");
-  return with_isa(lowered, isa);
+std::string lower(std::string_view text, ptx_version isa) {
+  return with_isa(rewrite_for(without_line_info(text), isa), isa);
 }
 
 }  // namespace cudacompat::format

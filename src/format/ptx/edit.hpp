@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-// Edits that leave the target and every instruction as they are.
+// Edits that leave the target, and what the code computes, as they are.
 namespace cudacompat::format {
 
 /// Changes the `.version` and nothing else, so line numbers stay.
@@ -20,10 +20,8 @@ bool is_debug_build(std::string_view text);
 /// Removes `.loc`, `.file` and the debug sections, on which an old JIT can crash.
 std::string without_line_info(std::string_view text);
 
-/// Removes the `.pragma` lines whose text contains `hint`. A pragma never changes a result.
-std::string without_hint(std::string_view text, std::string_view hint);
-
-/// For PTX that no ptxas has seen: all that can be done to make a JIT of this ISA take it.
-std::string restamp(std::string_view text, ptx_version isa);
+/// All that can be done to make a JIT of this ISA take the PTX: that `.version`, no line info, and
+/// the rewrites that it needs.
+std::string lower(std::string_view text, ptx_version isa);
 
 }  // namespace cudacompat::format

@@ -1,7 +1,5 @@
 #include "format/ptx/function_body.hpp"
 
-#include "format/ptx/lexer.hpp"
-
 namespace cudacompat::format {
 namespace {
 
@@ -46,6 +44,16 @@ bool ptx_instruction::has_modifier(std::string_view modifier) const {
   return false;
 }
 
+ptx_instruction read_instruction(std::string_view first, ptx_lexer& lexer) {
+  ptx_instruction read{first, first};
+  if (first == "@") {
+    if (lexer.next() == "!") lexer.next();
+    read.opcode = lexer.next();
+  }
+  read_operands(lexer, ";", read);
+  return read;
+}
+
 function_body::function_body(std::string_view definition) {
   ptx_lexer lexer(definition);
   read_operands(lexer, "{", instructions_.emplace_back(ptx_instruction{definition, ".head"}));
@@ -55,12 +63,7 @@ function_body::function_body(std::string_view definition) {
     } else if (lexer.peek() == ":") {  // A label.
       lexer.next();
     } else if (token != "{" && token != "}" && token != ";") {
-      ptx_instruction& next = instructions_.emplace_back(ptx_instruction{token, token});
-      if (token == "@") {
-        if (lexer.next() == "!") lexer.next();
-        next.opcode = lexer.next();
-      }
-      read_operands(lexer, ";", next);
+      instructions_.push_back(read_instruction(token, lexer));
     }
   }
   for (std::size_t i = 0; i < instructions_.size(); ++i) {

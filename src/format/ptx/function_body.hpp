@@ -5,6 +5,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "format/ptx/lexer.hpp"
+
 namespace cudacompat::format {
 
 /// An instruction, or a declaration inside a function. All views point into the module.
@@ -25,7 +27,14 @@ struct ptx_instruction {
   /// "ld" for "ld.const.u32"; empty for a declaration.
   std::string_view operation() const { return opcode.substr(0, opcode.find('.')); }
   bool has_modifier(std::string_view modifier) const;
+  /// "@!p ", or empty.
+  std::string_view guard() const {
+    return text.substr(0, static_cast<std::size_t>(opcode.data() - text.data()));
+  }
 };
+
+/// Reads on from `first`, which the lexer has just given, to the semicolon.
+ptx_instruction read_instruction(std::string_view first, ptx_lexer& lexer);
 
 /// The instructions of a kernel or function. Its head stands first, as a declaration.
 class function_body {

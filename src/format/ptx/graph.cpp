@@ -1,6 +1,7 @@
 #include "format/ptx/graph.hpp"
 
 #include <map>
+#include <set>
 #include <unordered_map>
 #include <utility>
 
@@ -157,6 +158,17 @@ ptx_graph::ptx_graph(std::string_view text, artefacts toolkits)
   }
   name_unique_data(*this);
   mark_who_reaches_unique(nodes);
+}
+
+std::vector<std::size_t> ptx_graph::reached_from(std::size_t node) const {
+  std::vector<std::size_t> reached{node};
+  std::set<std::size_t> seen{node};
+  for (std::size_t i = 0; i < reached.size(); ++i) {
+    for (const std::size_t used : nodes[reached[i]].uses) {
+      if (seen.insert(used).second) reached.push_back(used);
+    }
+  }
+  return reached;
 }
 
 variable_symbol ptx_graph::variable_at(std::size_t node) const {

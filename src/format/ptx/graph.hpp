@@ -40,6 +40,8 @@ struct ptx_graph {
 
   /// What these nodes offer to the host. The result lists no import.
   symbol_table symbols_of(const std::vector<std::size_t>& chosen) const;
+  /// The node itself, and all that it names, however indirectly.
+  std::vector<std::size_t> reached_from(std::size_t node) const;
   variable_symbol variable_at(std::size_t node) const;
 
   std::vector<ptx_statement> statements;

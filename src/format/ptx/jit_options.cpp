@@ -7,14 +7,15 @@
 namespace cudacompat::format {
 namespace {
 
-// Each name has a space on both sides, and no dash.
+// Every JIT knows those of both lists. Each name has a space on both sides, and no dash.
 constexpr std::string_view leave_code_alone =
     " v verbose w disable-warnings Werror warning-as-error m m64 machine arch gpu-name g "
     "device-debug lineinfo generate-line-info dont-merge-basicblocks no-bb-merge return-at-end "
-    "ret-end split-compile ";
-constexpr std::string_view known_to_every_jit =
+    "ret-end c compile-only warn-spills warn-on-spills warn-lmem-usage warn-on-local-memory-usage "
+    "warn-double-usage warn-on-double-precision-use suppress-stack-size-warning ";
+constexpr std::string_view change_code =
     " O0 O1 O2 O3 O4 O opt-level dlcm def-load-cache dscm def-store-cache flcm force-load-cache "
-    "fscm force-store-cache fmad allow-expensive-optimizations ";
+    "fscm force-store-cache fmad maxrregcount allow-expensive-optimizations ";
 
 std::string_view name_of(std::string_view option) {
   option.remove_prefix(std::min(option.find_first_not_of('-'), option.size()));
@@ -35,7 +36,7 @@ jit_options jit_options_in(const std::vector<std::string_view>& ptxas_words) {
       std::string_view limit = text_after(option, "=");
       found.max_registers = std::clamp(take_number(limit), 0, 255);
     } else if (!contains(leave_code_alone, cat(' ', name, ' ')) && !starts_with(name, "warn") &&
-               !starts_with(name, "suppress")) {
+               !starts_with(name, "suppress") && name != "split-compile") {
       others.push_back(std::move(option));
     }
   }
@@ -43,9 +44,11 @@ jit_options jit_options_in(const std::vector<std::string_view>& ptxas_words) {
   return found;
 }
 
-std::string_view recent_option_in(const jit_options& options) {
-  for (const std::string_view option : split(options.others, " ")) {
-    if (!contains(known_to_every_jit, cat(' ', name_of(option), ' '))) return option;
+std::string_view recent_option_in(std::string_view options) {
+  for (const std::string_view word : split(options, " ")) {
+    if (starts_with(word, "-") &&
+        !contains(cat(leave_code_alone, change_code), cat(' ', name_of(word), ' ')))
+      return word;
   }
   return {};
 }

@@ -16,7 +16,7 @@ struct jit_options {
 /// From the words of a ptxas command.
 jit_options jit_options_in(const std::vector<std::string_view>& ptxas_words);
 
-/// The first of `others` that may be unknown to a driver older than the toolkit; else empty.
-std::string_view recent_option_in(const jit_options& options);
+/// The first of these options that may be unknown to a driver older than the toolkit; else empty.
+std::string_view recent_option_in(std::string_view options);
 
 }  // namespace cudacompat::format

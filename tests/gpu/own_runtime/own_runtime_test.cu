@@ -28,14 +28,16 @@ TEST_CASE("a kernel that the real JIT refuses fails alone, and the others keep t
   must(must(cc::select(&plain)).launch({1, 1}, out));
   CHECK(value_at(out) == 5);
   masked<<<1, 1>>>(out);
+  CHECK(value_at(out) == 5 + 31);
+  too_new<<<1, 1>>>(out);
   const cudaError_t status = cudaGetLastError();
-  if (must(cc::probe()).driver < cc::cuda_version{11, 6}) {
+  if (must(cc::probe()).driver < cc::cuda_version{11, 7}) {
     CHECK(status == cudaErrorUnsupportedPtxVersion);
-    check_contains(cudaGetErrorString(status), {"\"masked\"", "bmsk", "510"});
-    check_contains(fails_with(errc::no_compatible_code, cc::select(&masked)), {"bmsk"});
+    check_contains(cudaGetErrorString(status), {"\"too_new\"", "isspacep", "515"});
+    check_contains(fails_with(errc::no_compatible_code, cc::select(&too_new)), {"isspacep"});
   } else {
     CHECK(status == cudaSuccess);
-    CHECK(value_at(out) == 5 + 31);
+    CHECK(value_at(out) == 5);
   }
 }
 

@@ -19,6 +19,10 @@ cudacompat_add_bundle(kernels NAME mine SOURCES kernel.cu ARCHITECTURES 86 MIN_D
 add_executable(app main.cpp)
 target_link_libraries(app kernels)
 
+add_executable(from_below EXCLUDE_FROM_ALL main.cpp library.cpp)
+add_subdirectory("with,comma")
+cudacompat_add_bundle(from_above NAME others IMAGES ready.ptx MIN_DRIVER 470)
+
 # It links a runtime that breaks the promise.
 find_package(CUDAToolkit REQUIRED)
 add_executable(broken_promise EXCLUDE_FROM_ALL main.cpp library.cpp)

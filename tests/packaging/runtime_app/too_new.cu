@@ -1,6 +1,8 @@
 namespace newer {
 
-__global__ void mask(unsigned* bits) { asm("bmsk.clamp.b32 %0, 0, %0;" : "+r"(*bits)); }
+__global__ void mask(unsigned* bits) {
+  asm("{ .reg .pred p; isspacep.param p, %1; selp.u32 %0, 1, 0, p; }" : "=r"(*bits) : "l"(bits));
+}
 
 }  // namespace newer
 

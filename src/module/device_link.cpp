@@ -1,10 +1,7 @@
-#include "fatbin/device_link.hpp"
+#include "module/device_link.hpp"
 
 #include "common/refusal.hpp"
 #include "common/text.hpp"
-#include "format/ptx/edit.hpp"
-#include "format/ptx/jit_options.hpp"
-#include "format/ptx/reader.hpp"
 #include "system/workers.hpp"
 
 namespace cudacompat::load {
@@ -64,18 +61,6 @@ void compile_alone(const context& where, part_code& code) {
 }
 
 }  // namespace
-
-part_code relocatable_code(const format::fatbin_entry& entry, const candidate& planned) {
-  if (entry.code.kind == code_kind::cubin) return {entry.unpack()};
-  part_code code{format::clean_ptx(entry.unpack()), true};
-  const format::jit_options jit = format::jit_options_in(split(entry.ptxas_options(), " "));
-  code.record.max_registers = static_cast<std::uint16_t>(jit.max_registers);
-  code.ptxas_options = jit.others;
-  if (format::has_line_info(code.bytes)) code.record.flags |= format::part_record::line_info;
-  if (format::is_debug_build(code.bytes)) code.record.flags |= format::part_record::debug;
-  if (planned.restamped) code.lower_to(planned.code.isa);
-  return code;
-}
 
 part_code link_device_code(const context& where, std::vector<part_code> inputs) {
   const outside_capture relaxed(where.cuda);

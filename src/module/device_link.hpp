@@ -1,17 +1,11 @@
 #pragma once
 
-#include <cudacompat/candidate.hpp>
-
 #include <vector>
 
 #include "device/context.hpp"
-#include "format/image/fatbin.hpp"
 #include "module/part_code.hpp"
 
 namespace cudacompat::load {
-
-/// The relocatable code in `entry`, as the plan's candidate would have it.
-part_code relocatable_code(const format::fatbin_entry& entry, const candidate& planned);
 
 /// Links relocatable code into one cubin for the GPU of `where`, compiling its PTX in parallel.
 ///

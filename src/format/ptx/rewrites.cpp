@@ -1,0 +1,62 @@
+#include "format/ptx/rewrites.hpp"
+
+#include "common/text.hpp"
+#include "format/ptx/grid_constant.hpp"
+#include "format/ptx/group_scratch.hpp"
+#include "format/ptx/lexer.hpp"
+#include "format/ptx/text_edits.hpp"
+
+namespace cudacompat::format {
+namespace {
+
+/// "ld" for "ld.global.u32", and ".pragma" for itself, as a word in a list.
+std::string spaced_operation(std::string_view opcode) {
+  return cat(' ', opcode.substr(0, opcode.find('.', 1)), ' ');
+}
+
+/// A name has no dot, unless one letter follows it to pick an element of a vector.
+bool may_be_opcode(std::string_view token) {
+  return token == ".pragma" || token == ".noreturn" ||
+         (token.size() > 3 && token.front() >= 'a' && token.find('.') < token.size() - 2);
+}
+
+std::string with_rewrites(std::string_view ptx, const std::vector<ptx_rewrite>& rewrites) {
+  std::string operations;
+  for (const ptx_rewrite& each : rewrites) operations += each.operations;
+  text_edits edits(ptx);
+  ptx_lexer lexer(ptx);
+  for (std::string_view first; !(first = lexer.next()).empty();) {
+    std::string_view opcode = first;
+    if (first == "@") {
+      ptx_lexer ahead = lexer;
+      if (ahead.next() == "!") ahead.next();
+      opcode = ahead.next();
+    }
+    if (!may_be_opcode(opcode)) continue;
+    const std::string operation = spaced_operation(opcode);
+    if (!contains(operations, operation)) continue;
+    const ptx_instruction original =
+        first == ".noreturn" ? ptx_instruction{first, first} : read_instruction(first, lexer);
+    draft it(original, ptx.substr(0, static_cast<std::size_t>(first.data() - ptx.data())));
+    for (const ptx_rewrite& each : rewrites) {
+      if (!it.opcode.empty() && contains(each.operations, operation)) each.apply(it);
+    }
+    if (it.is_changed()) edits.replace(original.text, it.text());
+  }
+  return edits.result();
+}
+
+}  // namespace
+
+std::string rewrite_for(std::string_view ptx, ptx_version isa) {
+  std::vector<ptx_rewrite> needed = ptx_rewrites();
+  while (!needed.empty() && needed.back().since <= isa) needed.pop_back();
+  std::string rewritten = with_rewrites(ptx, needed);
+  if (isa < first_with_parameter_addresses && contains(rewritten, "cvta.param"))
+    rewritten = with_parameters_copied(rewritten);
+  if (isa < first_with_group_scratch && contains(rewritten, "%reserved_smem_offset_1"))
+    rewritten = with_own_group_scratch(rewritten);
+  return rewritten;
+}
+
+}  // namespace cudacompat::format
