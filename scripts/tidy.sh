@@ -11,7 +11,7 @@ tidy() {
 # The compile commands of a build, without what only GCC knows.
 database() {
   mkdir -p "$1/tidy"
-  sed -E 's/ (-fno-gnu-unique|-fno-keep-inline-dllexport|-Wa,-mbig-obj)//g' \
+  sed -E 's/ (-fno-gnu-unique|-fno-ipa-sra|-fno-partial-inlining|--param=[^ ]*|-fno-keep-inline-dllexport|-Wa,-mbig-obj)//g' \
     "$1/compile_commands.json" >"$1/tidy/compile_commands.json"
   echo "$1/tidy"
 }

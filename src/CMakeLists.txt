@@ -58,7 +58,12 @@ cudacompat_build_as_library(cudacompat_program)
 # Nearly all of the library runs once, where page faults cost more than instructions.
 set(runs_once ${library_sources})
 list(FILTER runs_once EXCLUDE REGEX "/(checksum|launch|ptx/reader)\\.cpp$")
-set(for_size "$<$<AND:$<NOT:$<CXX_COMPILER_ID:MSVC>>,$<CONFIG:Release,RelWithDebInfo>>:-Os>")
-set_source_files_properties(${runs_once} PROPERTIES COMPILE_OPTIONS ${for_size})
+set(for_size -Os)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+  # Otherwise GCC measures each literal at run time, and clones std's templates for each file.
+  set(for_size -Oz --param=max-inline-insns-size=3 -fno-ipa-sra -fno-partial-inlining)
+endif()
+list(TRANSFORM for_size REPLACE ".+" "$<$<AND:$<NOT:$<CXX_COMPILER_ID:MSVC>>,$<CONFIG:Release,RelWithDebInfo>>:\\0>")
+set_source_files_properties(${runs_once} PROPERTIES COMPILE_OPTIONS "${for_size}")
 
 add_subdirectory(runtime)

@@ -18,7 +18,7 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 set(runs_rarely errors.cpp kernels.cpp registry.cpp variables.cpp)
-set_source_files_properties(${runs_rarely} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS ${for_size})
+set_source_files_properties(${runs_rarely} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "${for_size}")
 
 # The calls are one object, so that a program gets all from us or none. The linker drops the rest.
 function(cudacompat_add_runtime target type headers)
