@@ -151,7 +151,12 @@ endfunction()
 function(cudacompat_after_linking target)
   cudacompat_host_program(program)
   get_target_property(home ${target} SOURCE_DIR)
-  if(home STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  if(home STREQUAL CMAKE_CURRENT_SOURCE_DIR AND ARGN MATCHES "^audit;")
+    # Behind whatever other directories have deferred to this one, so that it sees the widened file.
+    cmake_language(EVAL CODE "cmake_language(DEFER CALL add_custom_command TARGET [[${target}]] POST_BUILD
+                              VERBATIM COMMAND_EXPAND_LISTS COMMAND [==[${program}]==] [==[${ARGN}]==])")
+    return()
+  elseif(home STREQUAL CMAKE_CURRENT_SOURCE_DIR)
     add_custom_command(TARGET ${target} POST_BUILD VERBATIM COMMAND_EXPAND_LISTS
                        COMMAND "${program}" ${ARGN})
     return()

@@ -86,13 +86,18 @@ void extract(const std::vector<listed_image>& images, const fs::path& folder) {
     const bool is_ptx = each.code.kind == code_kind::ptx;
     for (std::size_t part = 0; part < each.parts && (is_ptx || each.code.kind == code_kind::cubin);
          ++part) {
-      fs::path name = each.file->path.stem();
-      name += cat('.', index + 1, each.parts > 1 ? cat('-', part + 1) : "", '.',
-                  target_name(each.code), '.', each.code.kind);
       const std::string bytes = each.unpack(part);
       // A zero byte ends PTX, or parts the sources that are linked at load.
-      system::replace_file(folder / name,
-                           is_ptx ? join(split(bytes, format::between_linked_sources), "") : bytes);
+      const std::vector<std::string_view> sources =
+          is_ptx ? split(bytes, format::between_linked_sources)
+                 : std::vector<std::string_view>{bytes};
+      for (std::size_t i = 0; i < sources.size(); ++i) {
+        if (i != 0 && !format::is_ptx(sources[i])) break;
+        fs::path name = each.file->path.stem();
+        name += cat('.', index + 1, each.parts > 1 ? cat('-', part + 1) : "",
+                    i != 0 ? cat('+', i) : "", '.', target_name(each.code), '.', each.code.kind);
+        system::replace_file(folder / name, sources[i]);
+      }
     }
     progress.step();
   }

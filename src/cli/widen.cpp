@@ -10,6 +10,7 @@
 #include "cli/toolkit/isa_floor.hpp"
 #include "common/spelling.hpp"
 #include "format/ptx/edit.hpp"
+#include "format/ptx/group_scratch.hpp"
 #include "format/ptx/reader.hpp"
 #include "preflight/linked_code.hpp"
 #include "report/json.hpp"
@@ -68,6 +69,9 @@ bool fit_into_place(change& made, const std::string& ptx) {
 void lower(change& made, const std::vector<toolkit>& toolkits) {
   const std::string original = format::clean_ptx(made.entry->unpack());
   const std::string ptx = format::without_line_info(original);
+  // Every driver gets this text, and a launch that takes all dynamic shared memory must still fit.
+  if (contains(ptx, "%reserved_smem_offset_1") && contains(ptx, ".extern .shared"))
+    made.use.least_rewritten = std::max(made.use.least_rewritten, format::first_with_group_scratch);
   const std::optional<isa_floor> floor = find_isa_floor(ptx, toolkits, made.use);
   if (!floor) {
     made.note = cat("left alone: ptxas ", toolkits.front().version, " cannot read it");

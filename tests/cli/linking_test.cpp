@@ -43,6 +43,19 @@ TEST_CASE("what no source defines is an error, even if only PTX is built") {
                  {"_Z5twicei", " in a.cu"});
 }
 
+TEST_CASE("what only dead code needs may be undefined, and each source is extracted by itself") {
+  const packing work;
+  work.pack(0,
+            {work.write("a.cu", one_kernel),
+             work.write("b.cu",
+                        "__device__ int missing();\n__device__ int unused() { return missing(); }"),
+             "--architectures", "86-virtual", "--", "-rdc=true"});
+  const std::vector<std::string> sources = work.extract();
+  CHECK(sources.size() == 2);
+  for (const std::string& ptx : sources)
+    expect(0, toolkit_program("ptxas"), {"-arch=compute_86", work.write("one.ptx", ptx)});
+}
+
 TEST_CASE("input that has not been linked is refused by name") {
   const packing work;
   for (const char* phase : {"--cubin", "--fatbin", "--ptx"}) {
@@ -60,7 +73,7 @@ TEST_CASE("dynamic parallelism gets a cubin, and no PTX that could not be linked
   const std::string source = work.write(
       "a.cu", "__global__ void child() {}\n__global__ void parent() { child<<<1, 1>>>(); }");
   check_contains(unwrapped(work.pack(0, {source, "--architectures", "86", "--", "-dc"}).output),
-                 {"there is no PTX"});
+                 {"there is no PTX", "\"__cudaCDP2"});
   CHECK(targets_in(work.bundle) == "sm_86");
   check_contains(
       unwrapped(work.pack(2, {source, "--architectures", "86-virtual", "--", "-dc"}).output),

@@ -1,5 +1,9 @@
+// The rewrites that give a kernel its own copy of what a newer driver would supply.
+#include "copies.hpp"
+
+#include <numeric>
+
 #include "gpu/gpu.hpp"
-#include "parameters.hpp"
 
 namespace test {
 namespace {

@@ -59,7 +59,9 @@ TEST_CASE(
     work.pack(0, {source_path("kernels/parameters.cu").u8string(),
                   source_path("kernels/large_tiles.cu").u8string(), "--architectures", "86-virtual",
                   "--", option});
-    CHECK(kernels_left_out(work, driver_470, 86) == "asks_where reads_as_global without_room");
+    CHECK(kernels_left_out(work, driver_470, 86) ==
+          cat("asks_where reads_as_global ", option == std::string_view("-G") ? "with_room " : "",
+              "without_room"));
   }
 }
 

@@ -39,6 +39,7 @@ TEST_CASE("what only looks like a newer instruction stays") {
 }
 
 TEST_CASE("each rewrite is among the cases that run on a GPU") {
+  const cc::format::draft::predicate_names predicates = {"p"};
   const std::vector<newer_instructions> all = all_newer_instructions();
   for (const cc::format::ptx_rewrite& rewrite : cc::format::ptx_rewrites()) {
     if (rewrite.apply == nullptr || rewrite.operations == std::string_view(" .noreturn ")) continue;
@@ -51,7 +52,7 @@ TEST_CASE("each rewrite is among the cases that run on a GPU") {
         if (!cc::contains(rewrite.operations,
                           cat(' ', original.opcode.substr(0, original.opcode.find('.', 1)), ' ')))
           continue;
-        cc::format::draft it(original, ptx);
+        cc::format::draft it(original, predicates);
         rewrite.apply(it);
         is_met |= it.is_changed();
       }
@@ -75,12 +76,37 @@ TEST_CASE("a parameter is copied only where no code could tell") {
   CHECK(is_copied("ld.u32 %r, [%q]; st.global.u64 [%o], %q;"));
   CHECK(is_copied(call, ".func f(.param .b64 a) { ld.param.u64 %x, [a]; ld.u32 %r, [%x]; }\n"));
   CHECK_FALSE(is_copied("ld.global.nc.u32 %r, [%q+4];"));
+  CHECK_FALSE(
+      is_copied("st.shared.u64 [%s], %q; ld.shared.v2.u32 {%l, %h}, [%s]; mov.b64 %x, {%l, %h}; "
+                "ld.global.nc.u32 %r, [%x];"));
   CHECK_FALSE(is_copied("isspacep.local %b, %q;"));
   CHECK_FALSE(
       is_copied("st.shared.u64 [%s], %q; ld.shared.u64 %x, [%s]; cvta.to.global.u64 %y, %x;"));
   CHECK_FALSE(is_copied(
       call, ".func f(.param .b64 a) { ld.param.u64 %x, [a]; isspacep.global %b, %x; }\n"));
   CHECK_FALSE(is_copied(call, ".extern .func f(.param .b64 a);\n"));
+}
+
+TEST_CASE("tiles get memory of their own only if every kernel that may run them has room") {
+  const auto is_rewritten = [](std::string_view linkage, int cells, std::string_view call) {
+    const std::string ptx = kernel_with(
+        "", cat(".shared .align 4 .b8 cells[", cells, "];\n", call),
+        cat(linkage, ".func f() { mov.u32 %r, %reserved_smem_offset_1; }\n.extern .func g();\n"));
+    return !cc::contains(rewrite_for(ptx, {7, 4}), "%reserved_smem");
+  };
+  const char* const indirectly = "shape: .callprototype _ (); call %d, (), shape;";
+  CHECK(is_rewritten("", 48000, "call f;"));
+  CHECK(is_rewritten("", 49152, ""));
+  CHECK(is_rewritten("", 48000, indirectly));
+  CHECK_FALSE(is_rewritten("", 49000, "call f;"));
+  CHECK_FALSE(is_rewritten("", 49000, indirectly));
+  CHECK_FALSE(is_rewritten("", 4, "call f; call g;"));
+  CHECK_FALSE(is_rewritten(".visible ", 4, ""));
+}
+
+TEST_CASE("an operand's name is never taken for part of a rewrite") {
+  check_contains(rewrite_for("red.global.add.v2.f32 [a$1], {f$0, g};", {8, 0}),
+                 {"[a$1+0], f$0;", "[a$1+4], g;"});
 }
 
 TEST_CASE("what ptxas lets through has a floor all the same") {

@@ -5,6 +5,7 @@
 #include "cli/toolkit/scratch.hpp"
 #include "common/failure.hpp"
 #include "format/names/names.hpp"
+#include "format/ptx/blame.hpp"
 #include "format/ptx/needs.hpp"
 #include "format/ptx/reader.hpp"
 #include "system/subprocess.hpp"
@@ -75,20 +76,34 @@ format::build joined(const std::vector<relocatable_source>& sources) {
   return all;
 }
 
-/// A symbol that no source defines; empty if there is none.
-std::string_view needed_from_library(const std::vector<relocatable_source>& sources) {
-  std::set<std::string_view> needed;
+/// A symbol that a kernel needs and no source defines; empty if there is none.
+std::string needed_from_library(const std::vector<relocatable_source>& sources) {
+  std::vector<std::string> texts;
+  std::set<std::string_view> undefined;
   for (const relocatable_source& each : sources) {
+    texts.push_back(each.ptx.parts.front().bytes);
     for (const std::string_view symbol : format::unresolved_symbols(each.ptx.parts.front().bytes))
-      needed.insert(symbol);
+      undefined.insert(symbol);
   }
-  for (const relocatable_source& each : sources) {
-    for (const format::ptx_statement& statement :
-         format::read_ptx_statements(each.ptx.parts.front().bytes)) {
-      if (statement.defines) needed.erase(statement.name);
+  std::vector<std::string*> all;
+  for (std::string& text : texts) {
+    all.push_back(&text);
+    for (const format::ptx_statement& statement : format::read_ptx_statements(text)) {
+      if (statement.defines) undefined.erase(statement.name);
     }
   }
-  return needed.empty() ? std::string_view() : *needed.begin();
+  // The link at load does without code that needs them, so only a kernel counts.
+  std::string log;
+  for (const std::string_view symbol : undefined) log += cat("error : undefined '", symbol, "'\n");
+  format::blamed_code lost;
+  format::spread_blame(all, log, lost);
+  for (const relocatable_source& each : sources) {
+    for (const format::kernel_symbol& kernel : each.ptx.parts.front().symbols.kernels) {
+      if (const auto found = lost.find(kernel.symbol); found != lost.end())
+        return std::string(split(found->second, "'").back());
+    }
+  }
+  return {};
 }
 
 }  // namespace
@@ -108,7 +123,7 @@ std::vector<format::build> link_sources(const project& work, const build_target&
          ptx.glossary});
   }
   if (!target.ptx) return builds;
-  const std::string_view needed = needed_from_library(sources);
+  const std::string needed = needed_from_library(sources);
   if (needed.empty()) {
     builds.push_back(std::move(ptx));
     return builds;

@@ -1,7 +1,6 @@
 #include "format/ptx/draft.hpp"
 
 #include "common/text.hpp"
-#include "format/ptx/lexer.hpp"
 
 namespace cudacompat::format {
 namespace {
@@ -15,8 +14,8 @@ std::size_t find_whole(std::string_view opcode, std::string_view modifiers) {
 
 }  // namespace
 
-draft::draft(const ptx_instruction& original, std::string_view before)
-    : opcode(original.opcode), original_(original), before_(before) {
+draft::draft(const ptx_instruction& original, const predicate_names& predicates)
+    : opcode(original.opcode), original_(original), predicates_(predicates) {
   for (const ptx_instruction::operand& each : original.operands) operands.emplace_back(each.text);
 }
 
@@ -34,26 +33,15 @@ void draft::remove_all(std::string_view start) {
 }
 
 bool draft::is_predicate(std::string_view operand) const {
-  // "%p<5>" declares %p0 to %p4.
   const std::string_view stem = operand.substr(0, operand.find_last_not_of("0123456789") + 1);
-  if (stem.empty()) return false;
-  for (std::string_view rest = before_; rest.rfind(".reg") != npos;) {
-    rest = rest.substr(0, rest.rfind(".reg"));
-    ptx_lexer lexer(before_.substr(rest.size()));
-    bool declares_predicates = false;
-    for (std::string_view token; !(token = lexer.next()).empty() && token != ";";) {
-      declares_predicates |= ends_with(token, ".pred");
-      if (token == (lexer.peek() == "<" ? stem : operand)) return declares_predicates;
-    }
-  }
-  return false;
+  return predicates_.count(operand) + predicates_.count(stem) != 0;
 }
 
 void draft::prepend(std::string_view steps) {
   for (std::string_view step : split(steps, ";")) {
     steps_ += original_.guard();
     for (step = trim(step); !step.empty(); step.remove_prefix(1)) {
-      if (step.front() != '$' || step.size() < 2 || !is_digit(step[1])) {
+      if (step.front() != '#' || step.size() < 2 || !is_digit(step[1])) {
         steps_ += step.front();
         continue;
       }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,8 +13,11 @@ namespace cudacompat::format {
 /// 32-bit registers; `#h`, `#d` and `#p` give 16 bits, 64 bits and predicates.
 class draft {
  public:
-  /// `before` is the module up to the instruction.
-  draft(const ptx_instruction& original, std::string_view before);
+  /// The registers that were last declared as predicates. "%p" stands for those of "%p<5>" too.
+  using predicate_names = std::set<std::string_view>;
+
+  /// Both must outlive it.
+  draft(const ptx_instruction& original, const predicate_names& predicates);
 
   /// Whether the opcode has these modifiers, whole and in a row: ".f32.bf16".
   bool has(std::string_view modifiers) const;
@@ -21,11 +25,10 @@ class draft {
   bool replace(std::string_view modifiers, std::string_view with = {});
   /// Removes every modifier that starts so.
   void remove_all(std::string_view start);
-  /// Whether this operand was last declared as a predicate.
   bool is_predicate(std::string_view operand) const;
 
-  /// Runs these before the instruction, under its guard. Each ends with a semicolon, and `$0` to
-  /// `$9` stand for the operands.
+  /// Runs these before the instruction, under its guard. Each ends with a semicolon, and `#0` to
+  /// `#9` stand for the operands.
   void prepend(std::string_view steps);
   /// Runs these in its place. No step but the last may write a predicate of the program's, which
   /// could be the guard.
@@ -40,7 +43,7 @@ class draft {
 
  private:
   const ptx_instruction& original_;
-  std::string_view before_;
+  const predicate_names& predicates_;
   std::string steps_;
 };
 

@@ -44,7 +44,8 @@ fate follow(const function_body& body, names pending) {
         if (contains(" mov add sub mad and or selp shfl ", cat(' ', operation, ' '))) {
           pending.insert(pending.end(), user.operands[0].names.begin(),
                          user.operands[0].names.end());
-        } else if (!is_address && contains(" st atom call ", cat(' ', operation, ' '))) {
+        } else if (!is_address &&
+                   contains(" st atom call cvt shr bfe xor prmt ", cat(' ', operation, ' '))) {
           worst = fate::is_stored;
         }
       }
@@ -53,13 +54,16 @@ fate follow(const function_body& body, names pending) {
   return worst;
 }
 
-/// Where a pointer that was stored, or passed to a function, may come back.
+/// Where a pointer that was stored, taken apart or passed to a function may come back.
 names loaded_pointers(const function_body& body, bool is_kernel) {
   names found;
   for (const ptx_instruction& each : body.instructions()) {
-    if ((each.operation() != "ld" && each.operation() != "atom") || each.operands.size() < 2 ||
-        !ends_with(each.opcode, "64") || each.has_modifier(".f64"))
+    if (each.operands.size() < 2 || !ends_with(each.opcode, "64") || each.has_modifier(".f64"))
       continue;
+    const bool joins_halves =
+        each.operation() == "bfi" || each.operation() == "or" ||
+        (each.operation() == "mov" && starts_with(each.operands[1].text, "{"));
+    if (each.operation() != "ld" && each.operation() != "atom" && !joins_halves) continue;
     const names& source = each.operands[1].names;
     const bool is_from_host = is_kernel && each.has_modifier(".param") && !source.empty() &&
                               !starts_with(source.front(), "retval");
@@ -148,8 +152,9 @@ std::string with_parameters_copied(std::string_view ptx) {
     edits.insert(head.data() + head.size(), prologue);
     for (const ptx_instruction& each : body.instructions()) {
       if (!takes_parameter_address(each)) continue;
-      draft it(each, {});
-      it.become(cat("mov.u64 #d0, $1; add.u64 #d0, #d0, ", distance, "; cvta.local.u64 $0, #d0;"));
+      const draft::predicate_names none;
+      draft it(each, none);
+      it.become(cat("mov.u64 #d0, #1; add.u64 #d0, #d0, ", distance, "; cvta.local.u64 #0, #d0;"));
       edits.replace(each.text, it.text());
     }
   }

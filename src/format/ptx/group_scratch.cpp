@@ -1,6 +1,7 @@
 #include "format/ptx/group_scratch.hpp"
 
 #include "common/text.hpp"
+#include "format/image/driver_needs.hpp"
 #include "format/ptx/graph.hpp"
 #include "format/ptx/lexer.hpp"
 #include "format/ptx/text_edits.hpp"
@@ -26,24 +27,49 @@ std::uint64_t shared_bytes_in(std::string_view text) {
   return bytes;
 }
 
+/// For each node, whether a kernel that is not known to have room may run it.
+std::vector<bool> without_room(const ptx_graph& graph) {
+  constexpr std::uint64_t static_limit = 48 << 10;
+  const std::size_t count = graph.nodes.size();
+  std::vector<std::uint64_t> bytes(count);
+  std::uint64_t bytes_beyond_kernels = 0;
+  for (std::size_t node = 0; node < count; ++node) {
+    const ptx_statement& defined = graph.nodes[node].definition;
+    bytes[node] = shared_bytes_in(defined.text);
+    if (defined.kind != ptx_statement::kernel) bytes_beyond_kernels += bytes[node];
+  }
+  std::vector<bool> lacks_room(count);
+  bool any_function_may = false;
+  for (std::size_t start = 0; start < count; ++start) {
+    const ptx_statement& defined = graph.nodes[start].definition;
+    // A kernel of another source may call it.
+    const bool is_exported = defined.kind == ptx_statement::function && defined.is_visible;
+    if (defined.kind != ptx_statement::kernel && !is_exported) continue;
+    const std::vector<std::size_t> reached = graph.reached_from(start);
+    std::uint64_t sum = scratch_bytes;
+    bool calls_any = false;
+    bool is_unknown = is_exported;
+    for (const std::size_t node : reached) {
+      const ptx_statement& used = graph.nodes[node].definition;
+      sum += bytes[node];
+      calls_any |= graph.nodes[node].handles_function_pointers;
+      is_unknown |= used.is_code() && !used.defines && !supplied_since(used.name);
+    }
+    if (!is_unknown && sum + (calls_any ? bytes_beyond_kernels : 0) <= static_limit) continue;
+    any_function_may |= calls_any;
+    for (const std::size_t node : reached) lacks_room[node] = true;
+  }
+  for (std::size_t node = 0; any_function_may && node < count; ++node) {
+    if (graph.nodes[node].definition.kind == ptx_statement::function) lacks_room[node] = true;
+  }
+  return lacks_room;
+}
+
 }  // namespace
 
 std::string with_own_group_scratch(std::string_view ptx) {
-  constexpr std::uint64_t static_limit = 48 << 10;
   const ptx_graph graph(ptx);
-  std::vector<std::uint64_t> shared_bytes;
-  for (const ptx_node& node : graph.nodes)
-    shared_bytes.push_back(shared_bytes_in(node.definition.text));
-  std::vector<char> must_stay(graph.nodes.size());
-  for (std::size_t kernel = 0; kernel < graph.nodes.size(); ++kernel) {
-    if (graph.nodes[kernel].definition.kind != ptx_statement::kernel) continue;
-    const std::vector<std::size_t> reached = graph.reached_from(kernel);
-    std::uint64_t bytes = scratch_bytes;
-    for (const std::size_t node : reached) bytes += shared_bytes[node];
-    for (const std::size_t node : reached)
-      must_stay[node] |= static_cast<char>(bytes > static_limit);
-  }
-
+  const std::vector<bool> must_stay = without_room(graph);
   text_edits edits(ptx);
   for (std::size_t node = 0; node < graph.nodes.size(); ++node) {
     // It is weak, so that sources which are linked together share it.
@@ -53,7 +79,7 @@ std::string with_own_group_scratch(std::string_view ptx) {
           cat(".weak .shared .align 8 .b8 cudacompat_group_scratch[", scratch_bytes, "];\n"));
     }
     ptx_lexer lexer(graph.nodes[node].definition.text);
-    for (std::string_view token; must_stay[node] == 0 && !(token = lexer.next()).empty();) {
+    for (std::string_view token; !must_stay[node] && !(token = lexer.next()).empty();) {
       if (token == "%reserved_smem_offset_1") edits.replace(token, "cudacompat_group_scratch");
     }
   }

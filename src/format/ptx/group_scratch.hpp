@@ -10,7 +10,7 @@ namespace cudacompat::format {
 inline constexpr ptx_version first_with_group_scratch = {7, 6};
 
 /// From sm_80 on, cooperative groups keep the state of tiles above 32 threads in shared memory that
-/// the driver sets aside. This gives them an array of the module's own instead, unless that would
+/// the driver sets aside. This gives them an array of the module's own instead, unless that might
 /// take a kernel past the limit of static shared memory.
 std::string with_own_group_scratch(std::string_view ptx);
 

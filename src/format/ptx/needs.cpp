@@ -25,6 +25,7 @@ ptx_version real_floor_of(std::string_view opcode) {
       !contains(opcode, ".tensormap") &&
       (contains(opcode, ".acquire") || contains(opcode, ".release")))
     return {8, 6};
+  if (opcode == ".unified") return {8, 0};
   if (starts_with(opcode, "cvt.") && is_late_bfloat_conversion(opcode)) return {7, 8};
   if (starts_with(opcode, "cp.") && contains(opcode, ".shared::cta")) return {7, 8};
   return {};

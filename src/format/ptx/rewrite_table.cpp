@@ -19,22 +19,22 @@ std::string type_of(const draft& it) { return it.opcode.substr(it.opcode.rfind('
 
 void bit_mask(draft& it) {
   // A shift by 32 or more gives 0, which is just what `.clamp` asks for.
-  it.prepend(it.has(".wrap") ? "and.b32 #r0, $1, 31; and.b32 #r1, $2, 31;"
-                             : "mov.b32 #r0, $1; mov.b32 #r1, $2;");
-  it.become("shl.b32 #r1, 0xFFFFFFFF, #r1; not.b32 #r1, #r1; shl.b32 $0, #r1, #r0;");
+  it.prepend(it.has(".wrap") ? "and.b32 #r0, #1, 31; and.b32 #r1, #2, 31;"
+                             : "mov.b32 #r0, #1; mov.b32 #r1, #2;");
+  it.become("shl.b32 #r1, 0xFFFFFFFF, #r1; not.b32 #r1, #r1; shl.b32 #0, #r1, #r0;");
 }
 
 void extension(draft& it) {
-  it.prepend(it.has(".wrap") ? "and.b32 #r0, $2, 31;" : "min.u32 #r0, $2, 32;");
-  it.become(it.has(".s32") ? "bfe.s32 $0, $1, 0, #r0;" : "bfe.u32 $0, $1, 0, #r0;");
+  it.prepend(it.has(".wrap") ? "and.b32 #r0, #2, 31;" : "min.u32 #r0, #2, 32;");
+  it.become(it.has(".s32") ? "bfe.s32 #0, #1, 0, #r0;" : "bfe.u32 #0, #1, 0, #r0;");
 }
 
 void logic_with_predicate(draft& it) {
   const std::vector<std::string_view> results = items_of(it, 0);
   if (results.size() != 2) return;
-  it.prepend("lop3.b32 #r0, $1, $2, $3, $4;");
+  it.prepend("lop3.b32 #r0, #1, #2, #3, #4;");
   if (results[0] != "_") it.prepend(cat("mov.b32 ", results[0], ", #r0;"));
-  it.become(cat("setp.ne", it.has(".or") ? ".or" : ".and", ".b32 ", results[1], ", #r0, 0, $5;"));
+  it.become(cat("setp.ne", it.has(".or") ? ".or" : ".and", ".b32 ", results[1], ", #r0, 0, #5;"));
 }
 
 // Numbers.
@@ -42,24 +42,24 @@ void logic_with_predicate(draft& it) {
 void packed_integers(draft& it) {
   const bool is_signed = it.has(".s16x2");
   if (!is_signed && !it.has(".u16x2")) {
-    if (it.replace(".relu")) it.become(cat(it.opcode, " #r0, $1, $2; max.s32 $0, #r0, 0;"));
+    if (it.replace(".relu")) it.become(cat(it.opcode, " #r0, #1, #2; max.s32 #0, #r0, 0;"));
     return;
   }
   const bool is_clamped = it.replace(".relu");
   it.replace(is_signed ? ".s16x2" : ".u16x2", is_signed ? ".s16" : ".u16");
-  it.prepend(cat("mov.b32 {#h0, #h1}, $1; mov.b32 {#h2, #h3}, $2;", it.opcode, " #h0, #h0, #h2;",
+  it.prepend(cat("mov.b32 {#h0, #h1}, #1; mov.b32 {#h2, #h3}, #2;", it.opcode, " #h0, #h0, #h2;",
                  it.opcode, " #h1, #h1, #h3;"));
   if (is_clamped) it.prepend("max.s16 #h0, #h0, 0; max.s16 #h1, #h1, 0;");
-  it.become("mov.b32 $0, {#h0, #h1};");
+  it.become("mov.b32 #0, {#h0, #h1};");
 }
 
 void half_magnitude(draft& it) {
   // The addition flushes, and makes a NaN canonical, as the instruction does.
   const std::string add = cat("add", it.has(".ftz") ? ".ftz." : ".", type_of(it));
   if (it.has(".f16x2")) {
-    it.become(cat("and.b32 #r0, $1, 0x7FFF7FFF; mov.b32 #r1, 0;", add, " $0, #r0, #r1;"));
+    it.become(cat("and.b32 #r0, #1, 0x7FFF7FFF; mov.b32 #r1, 0;", add, " #0, #r0, #r1;"));
   } else if (it.has(".f16")) {
-    it.become(cat("and.b16 #h0, $1, 0x7FFF; mov.b16 #h1, 0;", add, " $0, #h0, #h1;"));
+    it.become(cat("and.b16 #h0, #1, 0x7FFF; mov.b16 #h1, 0;", add, " #0, #h0, #h1;"));
   }
 }
 
@@ -70,14 +70,14 @@ void half_comparison(draft& it) {
       !(it.replace(".u32") || it.replace(".s32") || it.replace(".u16") || it.replace(".s16")))
     return;
   it.prepend(cat("setp", text_after(it.opcode, "set"), is_pair ? " #p0|#p1" : " #p0",
-                 it.operands.size() > 3 ? ", $1, $2, $3;" : ", $1, $2;"));
+                 it.operands.size() > 3 ? ", #1, #2, #3;" : ", #1, #2;"));
   it.become(is_pair ? "selp.b32 #r0, 0xFFFF, 0, #p0; selp.b32 #r1, 0xFFFF0000, 0, #p1;"
-                      "or.b32 $0, #r0, #r1;"
-                    : cat(result, " $0, -1, 0, #p0;"));
+                      "or.b32 #0, #r0, #r1;"
+                    : cat(result, " #0, -1, 0, #p0;"));
 }
 
 void bfloat_to_float(draft& it) {
-  if (it.opcode == "cvt.f32.bf16") it.become("cvt.u32.u16 #r0, $1; shl.b32 $0, #r0, 16;");
+  if (it.opcode == "cvt.f32.bf16") it.become("cvt.u32.u16 #r0, #1; shl.b32 #0, #r0, 16;");
 }
 
 void finite_conversion(draft& it) {
@@ -89,8 +89,8 @@ void finite_conversion(draft& it) {
   const char* const low = is_half ? "0fC77FE000" : "0fFF7F0000";
   for (std::size_t i = 1; i < it.operands.size(); ++i) {
     // A NaN fails both tests, and so gets through.
-    it.prepend(cat("setp.gt.f32 #p0, $", i, ", ", high, "; selp.f32 #r", i, ", ", high, ", $", i,
-                   ", #p0; setp.lt.f32 #p0, $", i, ", ", low, "; selp.f32 #r", i, ", ", low, ", #r",
+    it.prepend(cat("setp.gt.f32 #p0, #", i, ", ", high, "; selp.f32 #r", i, ", ", high, ", #", i,
+                   ", #p0; setp.lt.f32 #p0, #", i, ", ", low, "; selp.f32 #r", i, ", ", low, ", #r",
                    i, ", #p0;"));
     it.operands[i] = cat("#r", i);
   }
@@ -103,9 +103,9 @@ void transposition(draft& it) {
   it.become(
       "mov.u32 #r0, %laneid; shl.b32 #r1, #r0, 3; shr.u32 #r2, #r0, 3; or.b32 #r1, #r1, #r2;"
       "and.b32 #r1, #r1, 27; add.u32 #r2, #r1, 4;"
-      "shfl.sync.idx.b32 #r3, $1, #r1, 31, -1; shfl.sync.idx.b32 #r4, $1, #r2, 31, -1;"
+      "shfl.sync.idx.b32 #r3, #1, #r1, 31, -1; shfl.sync.idx.b32 #r4, #1, #r2, 31, -1;"
       "and.b32 #r0, #r0, 4; setp.eq.b32 #p0, #r0, 0; selp.b32 #r0, 0x5410, 0x7632, #p0;"
-      "prmt.b32 $0, #r3, #r4, #r0;");
+      "prmt.b32 #0, #r3, #r4, #r0;");
 }
 
 void election(draft& it) {
@@ -113,7 +113,7 @@ void election(draft& it) {
   if (results.size() != 2) return;
   // The vote leaves out lanes that have exited.
   it.prepend(
-      "setp.eq.b32 #p0, 0, 0; vote.sync.ballot.b32 #r0, #p0, $1; brev.b32 #r0, #r0;"
+      "setp.eq.b32 #p0, 0, 0; vote.sync.ballot.b32 #r0, #p0, #1; brev.b32 #r0, #r0;"
       "clz.b32 #r0, #r0; mov.u32 #r1, %laneid;");
   if (results[0] != "_") it.prepend(cat("mov.b32 ", results[0], ", #r0;"));
   it.become(cat("setp.eq.b32 ", results[1], ", #r0, #r1;"));
@@ -168,7 +168,7 @@ void copy_or_zero(draft& it) {
   std::string_view ignores = it.operands[3];
   const bool is_negated = take_prefix(ignores, "!");
   if (!it.is_predicate(trim(ignores))) return;
-  it.prepend(cat(is_negated ? "selp.b32 #r0, $2, 0, " : "selp.b32 #r0, 0, $2, ", ignores, ';'));
+  it.prepend(cat(is_negated ? "selp.b32 #r0, #2, 0, " : "selp.b32 #r0, 0, #2, ", ignores, ';'));
   it.operands[3] = "#r0";
 }
 
@@ -258,7 +258,7 @@ constexpr ptx_rewrite table[] = {
      "`szext`", "`bfe`"},
     {{7, 5}, " cp ", copy_or_zero,
      "`cp.async` with `ignore-src`", "A source size of 0"},
-    {{7, 4}, " createpolicy ", [](draft& it) { it.become("mov.b64 $0, 0x10F0000000000000;"); },
+    {{7, 4}, " createpolicy ", [](draft& it) { it.become("mov.b64 #0, 0x10F0000000000000;"); },
      "`createpolicy`", "The normal policy"},
     {{7, 4}, " applypriority discard ", [](draft& it) { it.become(""); },
      "`applypriority`, `discard`", "Nothing"},

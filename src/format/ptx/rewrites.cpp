@@ -20,12 +20,29 @@ bool may_be_opcode(std::string_view token) {
          (token.size() > 3 && token.front() >= 'a' && token.find('.') < token.size() - 2);
 }
 
+void note_registers(std::string_view first, ptx_lexer& lexer, draft::predicate_names& predicates) {
+  bool are_predicates = false;
+  // A function's head declares them too, and has no semicolon.
+  for (std::string_view token = first; !token.empty() && token != ";" && token != ")";
+       token = lexer.next()) {
+    are_predicates |= ends_with(token, ".pred");
+    if (name_in(token).empty()) continue;
+    if (are_predicates) {
+      predicates.insert(token);
+    } else {
+      predicates.erase(token);
+    }
+  }
+}
+
 std::string with_rewrites(std::string_view ptx, const std::vector<ptx_rewrite>& rewrites) {
   std::string operations;
   for (const ptx_rewrite& each : rewrites) operations += each.operations;
   text_edits edits(ptx);
+  draft::predicate_names predicates;
   ptx_lexer lexer(ptx);
   for (std::string_view first; !(first = lexer.next()).empty();) {
+    if (first == ".reg" || starts_with(first, ".reg.")) note_registers(first, lexer, predicates);
     std::string_view opcode = first;
     if (first == "@") {
       ptx_lexer ahead = lexer;
@@ -37,7 +54,7 @@ std::string with_rewrites(std::string_view ptx, const std::vector<ptx_rewrite>& 
     if (!contains(operations, operation)) continue;
     const ptx_instruction original =
         first == ".noreturn" ? ptx_instruction{first, first} : read_instruction(first, lexer);
-    draft it(original, ptx.substr(0, static_cast<std::size_t>(first.data() - ptx.data())));
+    draft it(original, predicates);
     for (const ptx_rewrite& each : rewrites) {
       if (!it.opcode.empty() && contains(each.operations, operation)) each.apply(it);
     }
