@@ -85,11 +85,12 @@ def from_cubins(work: Programs, runs: int) -> Iterator[Row]:
     for which in ("first",) if work.name == "small" else ("first", "all"):
         pair = [work.case("our_runtime", which), work.case("runtime", which)]
         whole: list[list[float]] = [[], []]
-        for _ in range(runs + 1):
-            for case, seconds in zip(pair, whole, strict=True):
+        # A process varies far more than the two differ, so there are many, in changing order.
+        for turn in range(4 * runs + 1):
+            for index in (turn % 2, 1 - turn % 2):
                 start = time.perf_counter()
-                case.run()
-                seconds.append(time.perf_counter() - start)
+                pair[index].run()
+                whole[index].append(time.perf_counter() - start)
         check_same(*pair)
         kernels = "First kernel" if which == "first" else "Every kernel in turn"
         yield work.row("19", f"{kernels}, cubin", pair[0].seconds[1:], pair[1].seconds[1:])
