@@ -107,13 +107,13 @@ unpack_from_debian() {
 unpack_debians_toolkit() {
   unpack_from_debian bullseye debian-11.2 nvidia-cuda-toolkit nvidia-cuda-dev libnvrtc11.2 libnvvm4 \
     g++-10 gcc-10 cpp-10 libgcc-10-dev libstdc++-10-dev libc6-dev linux-libc-dev
-  local root=$deps/debian-11.2 own=usr/lib/nvidia-cuda-toolkit/bin
-  rm "$root/$own/"{nvcc.profile,gcc} "$root"/usr/lib/x86_64-linux-gnu/lib{cublas,cufft,curand,cusolver,cusparse,npp}*
+  local root=$deps/debian-11.2 programs=usr/lib/nvidia-cuda-toolkit/bin
+  rm "$root/$programs/"{nvcc.profile,gcc} "$root"/usr/lib/x86_64-linux-gnu/lib{cublas,cufft,curand,cusolver,cusparse,npp}*
   sed "s|/usr/lib/nvidia-cuda-toolkit/bin:|&$root/usr/bin:|; s|/usr/|$root&|; s|-L/usr/|-L$root/usr/|" \
-    "$root/etc/nvcc.profile" >"$root/$own/nvcc.profile"
+    "$root/etc/nvcc.profile" >"$root/$programs/nvcc.profile"
   sed -i "s|/usr/|$root&|" "$root/usr/bin/nvcc"
-  printf '#!/bin/sh\nexec "%s/usr/bin/gcc-10" --sysroot="%s" "$@"\n' "$root" "$root" >"$root/$own/gcc"
-  chmod +x "$root/$own/gcc"
+  printf '#!/bin/sh\nexec "%s/usr/bin/gcc-10" --sysroot="%s" "$@"\n' "$root" "$root" >"$root/$programs/gcc"
+  chmod +x "$root/$programs/gcc"
 }
 
 install_old_components() {

@@ -48,7 +48,7 @@ std::string_view fatbin_entry::ptxas_options() const {
 
 fatbin_entry_header read_entry_header(std::string_view bytes) {
   fatbin_entry_header header{};
-  std::memcpy(&header, bytes.data(), std::min(bytes.size(), sizeof header));
+  bytes.copy(reinterpret_cast<char*>(&header), sizeof header);
   return header;
 }
 
