@@ -99,9 +99,8 @@ TEST_CASE("an option of ptxas is promised only to a JIT that knows it") {
   for (const char* option :
        {"-O2", "--opt-level=1", "-dlcm=cg", "--def-store-cache=wt", "-flcm=ca", "-fscm=cs",
         "--fmad=false", "-maxrregcount=32", "--allow-expensive-optimizations=true",
-        "-v,-Werror,--disable-warnings",
-        "-warn-spills,--warn-on-local-memory-usage,-warn-double-usage,--suppress-stack-size-"
-        "warning"})
+        "-v,-Werror,--disable-warnings", "-warn-spills,--warn-on-local-memory-usage",
+        "-warn-double-usage,--suppress-stack-size-warning"})
     check(option, true);
   for (const char* option : {"--register-usage-level=2", "--device-stack-protector=true"})
     check(option, false);
