@@ -5,7 +5,8 @@ cudacompat_use_internals(fuzz_readers)
 target_link_libraries(fuzz_readers PRIVATE cudacompat)
 target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)
 
-# Seeds beyond the test images: bundles, host files of each kind, and PTX with much to split.
+# Seeds beyond the test images: bundles, host files of each kind, and PTX with much to split
+# and to rewrite.
 set(seeds ${CMAKE_CURRENT_BINARY_DIR}/seeds)
 set(kernels ${CMAKE_CURRENT_SOURCE_DIR}/../kernels)
 cudacompat_host_program(program)
@@ -13,6 +14,8 @@ add_custom_command(OUTPUT ${seeds}/basic.a VERBATIM
   COMMAND ${program} pack ${kernels}/basic.cu --name b -o ${seeds}/b.ccb --architectures 90
           --embed-source --embed ${seeds} --object-format coff-x86_64 -- -w
   COMMAND ${CMAKE_CUDA_COMPILER} -w --ptx -lineinfo ${kernels}/basic.cu -o ${seeds}/basic.ptx
+  COMMAND ${CMAKE_CUDA_COMPILER} --ptx ${kernels}/parameters.cu -o ${seeds}/parameters.ptx
+  COMMAND ${CMAKE_CUDA_COMPILER} --ptx -arch=compute_80 ${kernels}/large_tiles.cu -o ${seeds}/tiles.ptx
   COMMAND ${CMAKE_CUDA_COMPILER} -w -c ${kernels}/basic.cu -o ${seeds}/basic.o
   COMMAND ${CMAKE_CUDA_COMPILER} --lib ${seeds}/basic.o -o ${seeds}/basic.a)
 add_custom_target(fuzz_seeds ALL DEPENDS ${seeds}/basic.a)
