@@ -110,12 +110,12 @@ std::string prologue_of(const function_body& body) {
     return index != 0 && body.instructions()[index].operation() != "ld";
   };
   std::string copies;
-  std::uint32_t alignment = 8;
+  std::size_t most_aligned = 0;
   std::uint64_t end = 0;
   std::uint64_t size = 0;
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     const detail::parameter& each = parameters[i];
-    alignment = std::max(alignment, each.alignment);
+    if (each.alignment > parameters[most_aligned].alignment) most_aligned = i;
     end += std::uint64_t{each.size} + each.alignment;
     const std::vector<std::size_t>& mentions = body.mentions_of(declared[i + 1]);
     if (std::none_of(mentions.begin(), mentions.end(), takes_address)) continue;
@@ -130,11 +130,15 @@ std::string prologue_of(const function_body& body) {
                     "]; st.local.b", step * 8, " [%cudacompat_at+", at, "], %cudacompat_word; ");
     }
   }
-  return cat(" .local .align ", alignment, " .b8 cudacompat_copy[", size + alignment,
-             "]; .reg .b64 ", distance, ", %cudacompat_at, %cudacompat_word; mov.u64 ",
-             "%cudacompat_at, ", declared[1], "; and.b64 %cudacompat_at, %cudacompat_at, -",
-             alignment, "; mov.u64 ", distance, ", cudacompat_copy; sub.u64 ", distance, ", ",
-             distance, ", %cudacompat_at; ", copies);
+  // Neither the parameters nor the stack need start at more than a multiple of 16 bytes.
+  const std::uint32_t alignment = std::max(parameters[most_aligned].alignment, 1U);
+  const std::string_view at = "%cudacompat_at";
+  return cat(" .local .align 8 .b8 cudacompat_copy[", size + alignment, "]; .reg .b64 ", distance,
+             ", ", at, ", %cudacompat_word; mov.u64 ", distance, ", cudacompat_copy; mov.u64 ", at,
+             ", ", declared[1], "; sub.u64 ", distance, ", ", distance, ", ", at, "; mov.u64 ", at,
+             ", ", declared[most_aligned + 1], "; add.u64 ", at, ", ", at, ", ", distance,
+             "; neg.s64 ", at, ", ", at, "; and.b64 ", at, ", ", at, ", ", alignment - 1,
+             "; add.u64 ", distance, ", ", distance, ", ", at, "; ", copies);
 }
 
 }  // namespace
