@@ -22,9 +22,13 @@ add_custom_target(fuzz_seeds ALL DEPENDS ${seeds}/basic.a)
 
 foreach(reader cubin ptx splitter fatbin bundle cache host text)
   file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/corpus/${reader})
+  set(longest 40000)
+  if(reader STREQUAL "text")  # Names and options are short, and long ones only make it slow.
+    set(longest 4000)
+  endif()
   add_test(NAME fuzz.${reader}
     COMMAND fuzz_readers corpus/${reader} ${seeds} ${CMAKE_CURRENT_SOURCE_DIR}/../images
-            -seed=1 -max_len=40000 -timeout=30 -rss_limit_mb=3072 -artifact_prefix=${reader}-
+            -seed=1 -max_len=${longest} -timeout=30 -rss_limit_mb=3072 -artifact_prefix=${reader}-
             -print_final_stats=1 ${CUDACOMPAT_FUZZ_LIMIT})
   set_tests_properties(fuzz.${reader} PROPERTIES ENVIRONMENT FUZZ_READER=${reader})
 endforeach()
