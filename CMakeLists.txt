@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(cudacompat VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Runs the best GPU code that the installed CUDA driver and GPU can take")
 
@@ -17,8 +17,15 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
   endif()
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-  set(CMAKE_CXX_STANDARD 17)
+  set(CMAKE_CXX_STANDARD 23)
   set(CMAKE_CXX_EXTENSIONS OFF)
+  set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+  # Within a user's project the compiler may have to be one that nvcc accepts, and those are older.
+  # So is MinGW's.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16
+     AND NOT CMAKE_CROSSCOMPILING)
+    message(FATAL_ERROR "cudacompat needs GCC 16, and this is ${CMAKE_CXX_COMPILER_VERSION}.")
+  endif()
 endif()
 
 if(CUDACOMPAT_SANITIZE)
@@ -44,11 +51,9 @@ endif()
 # Only to compare with the CUDA runtime and to work beside it: a bundle needs no CUDA language.
 if((CUDACOMPAT_TESTS OR CUDACOMPAT_BENCHMARKS) AND NOT CMAKE_CROSSCOMPILING)
   set(CMAKE_CUDA_ARCHITECTURES 75)
-  set(CMAKE_CUDA_STANDARD 17)
+  set(CMAKE_CUDA_STANDARD 20)
   enable_language(CUDA)
-  file(REAL_PATH ${CMAKE_CUDA_COMPILER} toolkit_folder)
-  cmake_path(GET toolkit_folder PARENT_PATH toolkit_folder)
-  cmake_path(GET toolkit_folder PARENT_PATH toolkit_folder)
+  set(toolkit_folder ${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT})
 endif()
 if(CUDACOMPAT_TESTS)
   enable_testing()

@@ -10,7 +10,7 @@ from table import Row
 
 ARCHITECTURES = ["75", "90"]
 
-CMAKE_LISTS = """cmake_minimum_required(VERSION 3.22)
+CMAKE_LISTS = """cmake_minimum_required(VERSION 4.4)
 project(timed LANGUAGES CXX)
 file(GLOB sources *.cu)
 add_executable(app main.cpp)

@@ -55,15 +55,17 @@ install_toolkit() {
 }
 
 # The tests and the demo expect CUDA 13; the library itself takes older toolkits too.
+# GCC 16 and CMake 4.4 must be the defaults; Debian's own g++ and clang are for nvcc.
 install_build_tools() {
-  install_packages g++ clang make git cmake ninja-build ccache pkg-config doctest-dev libcli11-dev \
-    nlohmann-json3-dev libzstd-dev liblz4-dev libxxhash-dev
+  install_packages g++ clang clang-22 make git ninja-build ccache pkg-config doctest-dev libcli11-dev \
+    nlohmann-json3-dev libzstd-dev liblz4-dev libxxhash-dev libarchive-dev
   [[ -e /usr/include/boost/outcome.hpp ]] || install_packages libboost-dev
   PATH=$PATH:/usr/local/cuda/bin
   if [[ $(nvcc --version 2>/dev/null) != *"release 13."* ]]; then
     install_toolkit 13.0
     PATH=$deps/cuda-13.0/bin:$PATH
   fi
+  export NVCC_CCBIN=${NVCC_CCBIN:-/usr/bin/g++} # No nvcc accepts GCC 16 as its host compiler.
   # Lets the builds that differ only in their folder share their objects.
   export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
 }
@@ -75,11 +77,11 @@ python_tools() {
 
 make_python_tools() {
   /usr/bin/python3 -m venv "$deps/python"
-  "$deps/python/bin/pip" install -q ruff==0.6.9 mypy==1.11.2
+  "$deps/python/bin/pip" install -q ruff==0.17.9 mypy==2.5.0
 }
 
 install_linters() {
-  install_packages clang-format clang-tidy shellcheck libbenchmark-dev
+  install_packages clang-format-22 clang-tidy-22 shellcheck libbenchmark-dev
   python_tools
 }
 

@@ -4,7 +4,7 @@
 set -euo pipefail
 
 tidy() {
-  xargs -P "$(nproc)" -n 1 clang-tidy --quiet --extra-arg=-Wno-unknown-warning-option \
+  xargs -P "$(nproc)" -n 1 clang-tidy-22 --quiet --extra-arg=-Wno-unknown-warning-option \
     --extra-arg=-Wno-error "$@" 2>&1 | { grep -v 'warnings\? generated\.$' || true; }
 }
 

@@ -11,7 +11,7 @@ file(GLOB library_sources CONFIGURE_DEPENDS
 list(FILTER library_sources EXCLUDE REGEX "/(subprocess|output_file).cpp$")
 add_library(cudacompat STATIC ${library_sources})
 add_library(cudacompat::cudacompat ALIAS cudacompat)
-target_compile_features(cudacompat PUBLIC cxx_std_17)
+target_compile_features(cudacompat PUBLIC cxx_std_17)  # The public headers: nvcc's default.
 target_include_directories(cudacompat PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
@@ -40,13 +40,13 @@ file(RELATIVE_PATH shared_runtimes ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_
 set_source_files_properties(cli/run.cpp PROPERTIES COMPILE_DEFINITIONS
   "CUDACOMPAT_SHARED_RUNTIMES=\"${shared_runtimes}\"")
 set_target_properties(cudacompat_program PROPERTIES
-  OUTPUT_NAME cudacompat EXPORT_NAME program RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  UNITY_BUILD ON OUTPUT_NAME cudacompat EXPORT_NAME program RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 function(cudacompat_build_as_library target)
   cudacompat_use_internals(${target})
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
-    CXX_STANDARD 17)
+    CXX_STANDARD 23 CXX_SCAN_FOR_MODULES OFF)
   # Errors travel as exceptions inside, whatever the app is built with.
   target_compile_options(${target} PRIVATE
     "$<IF:$<CXX_COMPILER_ID:MSVC>,/EHsc;/utf-8;/Gy;/Gw,-fexceptions;-frtti;-ffunction-sections;-fdata-sections>"
@@ -59,11 +59,13 @@ cudacompat_build_as_library(cudacompat_program)
 set(runs_once ${library_sources})
 list(FILTER runs_once EXCLUDE REGEX "/(checksum|launch|ptx/reader)\\.cpp$")
 set(for_size -Os)
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # Otherwise GCC measures each literal at run time, and clones std's templates for each file.
   set(for_size -Oz --param=max-inline-insns-size=3 -fno-ipa-sra -fno-partial-inlining)
 endif()
 list(TRANSFORM for_size REPLACE ".+" "$<$<AND:$<NOT:$<CXX_COMPILER_ID:MSVC>>,$<CONFIG:Release,RelWithDebInfo>>:\\0>")
-set_source_files_properties(${runs_once} PROPERTIES COMPILE_OPTIONS "${for_size}")
+if(NOT CMAKE_UNITY_BUILD)  # Which leaves out any file that has options of its own.
+  set_source_files_properties(${runs_once} PROPERTIES COMPILE_OPTIONS "${for_size}")
+endif()
 
 add_subdirectory(runtime)

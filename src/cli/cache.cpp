@@ -1,6 +1,7 @@
 #include "cli/cache.hpp"
 
 #include "cli/console.hpp"
+#include "common/utf8.hpp"
 #include "report/json.hpp"
 #include "source/disk_cache.hpp"
 
@@ -19,7 +20,7 @@ int cache(const cache_arguments& arguments) {
   }
   const bool is_trusted = !system::is_present(folder) || system::is_private_folder(folder);
   if (arguments.json) {
-    print_raw(load::dump({{"folder", folder.u8string()},
+    print_raw(load::dump({{"folder", utf8(folder)},
                           {"in_use", !folder.empty() && is_trusted},
                           {clear ? "removed_entries" : "entries", entries},
                           {clear ? "removed_bytes" : "bytes", bytes},
@@ -27,7 +28,7 @@ int cache(const cache_arguments& arguments) {
   } else if (folder.empty()) {
     print("The cache is off: CUDACOMPAT_CACHE=off is set, or this user has no cache folder.");
   } else {
-    print(folder.u8string());
+    print(utf8(folder));
     print(cat(clear ? "  removed " : "  ", entries, entries == 1 ? " entry, " : " entries, ",
               size_text(bytes), clear ? "" : cat(" of at most ", store.capacity() >> 20, " MiB")));
     if (!is_trusted) print("  not used: it is another user's, or another user can write to it");

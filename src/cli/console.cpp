@@ -62,7 +62,7 @@ void complain(std::string_view text) {
   std::string_view rest = safe;
   // Editors find a compiler's file and line by the start of a line, so those are not wrapped.
   const std::string_view first = trim(take_line(rest));
-  write(stderr, cat(starts_with(first, "cudacompat") ? wrapped(first) : cat(first, '\n'), rest,
+  write(stderr, cat(first.starts_with("cudacompat") ? wrapped(first) : cat(first, '\n'), rest,
                     rest.empty() ? "" : "\n"));
 }
 

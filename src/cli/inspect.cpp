@@ -6,6 +6,7 @@
 
 #include "cli/console.hpp"
 #include "cli/inputs/input_files.hpp"
+#include "common/utf8.hpp"
 #include "format/image/cubin.hpp"
 #include "format/ptx/reader.hpp"
 #include "report/json.hpp"
@@ -107,7 +108,7 @@ void print_json(const std::vector<listed_image>& images) {
   json list = json::array();
   for (const listed_image& each : images) {
     json object = load::to_json(each.code);
-    object["file"] = each.file->path.u8string();
+    object["file"] = utf8(each.file->path);
     if (each.group != 0) object["fatbin"] = each.group;
     if (!each.origin.empty()) object[each.group != 0 ? "member" : "bundle"] = each.origin;
     object["bytes"] = each.size;
@@ -141,7 +142,7 @@ void print_table(const input_file& file, const std::vector<listed_image>& images
     sum = {sum.count + 1, sum.parts + each.parts, sum.size + each.size};
     if (each.kernels) kernels.insert(each.kernels->begin(), each.kernels->end());
   }
-  print({{file.path.u8string(), colour::bold}, {rows.empty() ? ": no GPU code" : ""}});
+  print({{utf8(file.path), colour::bold}, {rows.empty() ? ": no GPU code" : ""}});
   for (const auto& [key, sum] : rows) {
     const std::string& bundle = std::get<0>(key);
     print(cat("  ", std::get<3>(key), column(size_text(sum.size), 10),
@@ -164,10 +165,9 @@ int inspect(const inspect_arguments& arguments) {
   const std::vector<input_file> files = open_inputs({arguments.file});
   std::vector<listed_image> images;
   for (const input_file& file : files) {
-    with_subject(cat("Cannot read ", in_quotes(file.path.u8string())),
-                 [&] { list_file(file, images); });
+    with_subject(cat("Cannot read ", in_quotes(utf8(file.path))), [&] { list_file(file, images); });
   }
-  if (!arguments.extract_folder.empty()) extract(images, fs::u8path(arguments.extract_folder));
+  if (!arguments.extract_folder.empty()) extract(images, utf8_path(arguments.extract_folder));
   if (arguments.json) {
     print_json(images);
   } else {

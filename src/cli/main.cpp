@@ -147,7 +147,7 @@ void add_run(CLI::App& app, action& chosen, const std::vector<std::string>& comm
 }
 
 int run(std::vector<std::string> words) {
-  const auto dashes = std::find(words.begin(), words.end(), "--");
+  const auto dashes = std::ranges::find(words, "--");
   std::vector<std::string> after_dashes;
   if (dashes != words.end() && (words.front() == "pack" || words.front() == "run")) {
     after_dashes.assign(dashes + 1, words.end());
@@ -167,7 +167,7 @@ int run(std::vector<std::string> words) {
   add_doctor(app, chosen);
   add_cache(app, chosen);
   try {
-    std::reverse(words.begin(), words.end());
+    std::ranges::reverse(words);
     app.parse(words);
   } catch (const CLI::Success& answered) {
     return app.exit(answered);

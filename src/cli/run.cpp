@@ -5,6 +5,7 @@
 #include "cli/console.hpp"
 #include "cli/inputs/input_files.hpp"
 #include "common/failure.hpp"
+#include "common/utf8.hpp"
 #include "format/host/linked_runtime.hpp"
 #include "system/process.hpp"
 #include "system/subprocess.hpp"
@@ -16,7 +17,7 @@ namespace fs = std::filesystem;
 
 /// As the shell would find it; empty if it would not.
 fs::path find_command(const std::string& name) {
-  if (contains(name, "/")) return name;
+  if (name.contains("/")) return name;
   const std::string folders = system::environment("PATH");
   for (const std::string_view folder : split(folders, ":")) {
     std::error_code ignored;
@@ -56,21 +57,19 @@ int run_with_runtime(const std::vector<std::string>& command) {
       (system::executable_path().parent_path() / CUDACOMPAT_SHARED_RUNTIMES).lexically_normal();
   const std::vector<fs::path> runtimes = system::list_folder(folder);
   if (runtimes.empty()) {
-    fail(errc::io_error, "There is no runtime in ", in_quotes(folder.u8string()),
+    fail(errc::io_error, "There is no runtime in ", in_quotes(utf8(folder)),
          "; build cudacompat with a CUDA toolkit at hand.");
   }
-  if (folder.u8string().find_first_of(":;") != std::string::npos) {
-    fail(errc::invalid_argument, "The dynamic linker cannot be given ",
-         in_quotes(folder.u8string()),
+  if (utf8(folder).find_first_of(":;") != std::string::npos) {
+    fail(errc::invalid_argument, "The dynamic linker cannot be given ", in_quotes(utf8(folder)),
          "; move cudacompat to a folder without a colon or semicolon in its path.");
   }
   say_if_out_of_reach(command.front(), folder);
-  prepend_to("LD_LIBRARY_PATH", folder.u8string());
+  prepend_to("LD_LIBRARY_PATH", utf8(folder));
   // Only a preload comes before a program's own RPATH. Its list is split at spaces too.
   for (const fs::path& each : runtimes) {
-    if (format::is_runtime_library(each.filename().u8string()))
-      prepend_to("LD_PRELOAD",
-                 (contains(each.u8string(), " ") ? each.filename() : each).u8string());
+    if (format::is_runtime_library(utf8(each.filename())))
+      prepend_to("LD_PRELOAD", utf8(utf8(each).contains(" ") ? each.filename() : each));
   }
   system::become(command);
 }

@@ -9,6 +9,7 @@
 #include "cli/inputs/input_files.hpp"
 #include "cli/toolkit/isa_floor.hpp"
 #include "common/spelling.hpp"
+#include "common/utf8.hpp"
 #include "format/ptx/edit.hpp"
 #include "format/ptx/group_scratch.hpp"
 #include "format/ptx/reader.hpp"
@@ -36,7 +37,7 @@ std::string minified(std::string_view ptx) {
   std::string text;
   while (!ptx.empty()) {
     const std::string_view line = trim(take_line(ptx));
-    if (!line.empty() && !starts_with(line, "//")) text.append(line).push_back('\n');
+    if (!line.empty() && !line.starts_with("//")) text.append(line).push_back('\n');
   }
   return text;
 }
@@ -70,7 +71,7 @@ void lower(change& made, const std::vector<toolkit>& toolkits) {
   const std::string original = format::clean_ptx(made.entry->unpack());
   const std::string ptx = format::without_line_info(original);
   // Every driver gets this text, and a launch that takes all dynamic shared memory must still fit.
-  if (contains(ptx, "%reserved_smem_offset_1") && contains(ptx, ".extern .shared"))
+  if (ptx.contains("%reserved_smem_offset_1") && ptx.contains(".extern .shared"))
     made.use.least_rewritten = std::max(made.use.least_rewritten, format::first_with_group_scratch);
   const std::optional<isa_floor> floor = find_isa_floor(ptx, toolkits, made.use);
   if (!floor) {
@@ -154,7 +155,7 @@ void report_changes(const widen_arguments& arguments, const std::vector<change>&
 }  // namespace
 
 int widen(const widen_arguments& arguments) {
-  input_file input(fs::u8path(arguments.file));
+  input_file input(utf8_path(arguments.file));
   const std::vector<toolkit> toolkits = open_toolkits(arguments.toolkits);
   if (toolkits.empty())
     fail(errc::invalid_argument,
@@ -176,7 +177,7 @@ int widen(const widen_arguments& arguments) {
 
   const std::string bytes = rewritten(input.bytes, changes);
   input.file.reset();  // Windows does not write a file that is mapped.
-  system::write_output(fs::u8path(arguments.output), bytes, input.path);
+  system::write_output(utf8_path(arguments.output), bytes, input.path);
   report_changes(arguments, changes, floors);
   return exit_status::yes;
 }

@@ -85,7 +85,7 @@ error detail::explanation::as_error(errc code, int driver_status) const {
 detail::explanation detail::explanation::of(const error& failure) {
   if (failure.details_ && !failure.details_->parts.cause.empty()) return failure.details_->parts;
   const std::string message = failure.message();
-  return {message.substr(0, message.size() - (ends_with(message, ".") ? 1 : 0)), ""};
+  return {message.substr(0, message.size() - (message.ends_with(".") ? 1 : 0)), ""};
 }
 
 void fail_with(errc code, std::initializer_list<std::string_view> sentence) {

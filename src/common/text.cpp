@@ -46,7 +46,7 @@ std::string_view trim(std::string_view text) {
 }
 
 std::string_view without_bom(std::string_view text) {
-  return starts_with(text, "\xEF\xBB\xBF") ? text.substr(3) : text;
+  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
 }
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
@@ -75,7 +75,7 @@ int take_number(std::string_view& text) {
 }
 
 bool take_prefix(std::string_view& text, std::string_view prefix) {
-  if (!starts_with(text, prefix)) return false;
+  if (!text.starts_with(prefix)) return false;
   text.remove_prefix(prefix.size());
   return true;
 }

@@ -137,7 +137,7 @@ std::shared_ptr<const context> meet(const driver& cuda, void* handle) {
     made = std::make_shared<const context>(cuda, handle);
   }
   const auto is_dead = [](const auto& each) { return each->is_gone(); };
-  known.all.erase(std::remove_if(known.all.begin(), known.all.end(), is_dead), known.all.end());
+  std::erase_if(known.all, is_dead);
   known.all.push_back(made);
   system::on_unload(context::forget_all);
   detail::query_context_id = cuda.context_id ? cuda.context_id.get() : id_from_marker;

@@ -23,7 +23,7 @@ namespace status = system::status;
 std::string gist_of(std::string_view log) {
   const std::vector<std::string_view> lines = split(log, "\n");
   std::string_view gist = lines.empty() ? log : trim(lines.front());
-  if (ends_with(gist, ".")) gist.remove_suffix(1);
+  if (gist.ends_with(".")) gist.remove_suffix(1);
   return printable(gist);
 }
 

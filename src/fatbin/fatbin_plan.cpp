@@ -62,8 +62,8 @@ const candidate* fatbin_plan::best() const {
 }
 
 bool fatbin_plan::has(reason why) const {
-  return std::any_of(candidates.begin(), candidates.end(),
-                     [&](const candidate& each) { return each.verdict.why == why; });
+  return std::ranges::any_of(candidates,
+                             [&](const candidate& each) { return each.verdict.why == why; });
 }
 
 detail::explanation fatbin_plan::why_nothing_runs() const {
@@ -75,7 +75,7 @@ detail::explanation fatbin_plan::why_nothing_runs() const {
             "unset it"};
   }
   const auto runs_on = [&](const machine& other) {
-    return std::any_of(candidates.begin(), candidates.end(), [&](const candidate& each) {
+    return std::ranges::any_of(candidates, [&](const candidate& each) {
       return compiled_for(each.code) == target &&
              rules::image_on(each.code, other).runs == answer::yes;
     });

@@ -61,7 +61,7 @@ void load_parts(std::vector<needed_part>& needed, const context& where, progress
   const auto size = [](const needed_part* each) {
     return each->loader->reader().part(each->part).size;
   };
-  std::sort(parts.begin(), parts.end(), [&](auto* a, auto* b) { return size(a) < size(b); });
+  std::ranges::sort(parts, [&](auto* a, auto* b) { return size(a) < size(b); });
   if (!parts.empty() && !parts.front()->loader->is_ptx()) return load_in_turn(parts, watcher);
   // The largest first, so that no core is left alone with one at the end.
   parallel_for(parts.size(), [&](std::size_t i) {

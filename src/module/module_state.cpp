@@ -98,15 +98,14 @@ bool module_state::commit(const std::vector<needed_part>& parts, architecture ta
 
   std::vector<const needed_part*> added;
   for (const needed_part& each : parts) {
-    if (committed_.count({each.loader, each.part}) == 0) added.push_back(&each);
+    if (!committed_.contains({each.loader, each.part})) added.push_back(&each);
   }
   variables_.add(added);
   for (const needed_part* each : added) {
     committed_.insert({{each->loader, each->part}, {each->borrowed, each->loaded, log}});
     kinds_of_code_.emplace(each->loader->unit_of(each->part), each->loader,
                            local_addresses_of(*each));
-    if (std::count(in_use_.begin(), in_use_.end(), each->loader) == 0)
-      in_use_.push_back(each->loader);
+    if (std::ranges::count(in_use_, each->loader) == 0) in_use_.push_back(each->loader);
   }
   pinned_ = target;
   return true;

@@ -11,8 +11,8 @@ using format::variable_record;
 using system::device_address;
 
 bool is_borrowed(const needed_part& needed, const variable_record& record) {
-  return std::any_of(needed.borrowed.begin(), needed.borrowed.end(),
-                     [&](const variable_record& each) { return each.symbol == record.symbol; });
+  return std::ranges::any_of(
+      needed.borrowed, [&](const variable_record& each) { return each.symbol == record.symbol; });
 }
 
 /// Copies on a stream of its own: the default one would wait for the app's streams, or break their
@@ -51,7 +51,7 @@ std::vector<variable_record> variable_table::to_borrow(const needed_part& needed
     }
   }
   // The library that holds them in another context gives them to this one too.
-  const bool is_same_library = std::all_of(shared.begin(), shared.end(), [&](const auto& each) {
+  const bool is_same_library = std::ranges::all_of(shared, [&](const auto& each) {
     return each.second->its_library && each.second->code_key == decided.code_key();
   });
   for (const auto& each : shared) {
@@ -67,7 +67,7 @@ std::vector<std::uint32_t> variable_table::to_import_from(const needed_part& nee
   for (const variable_record& record : needed.variables()) {
     if (record.is_imported == 0) continue;
     const variable_key key = needed.loader->key_of(needed.part, record);
-    if (variables_.count(key) != 0) continue;
+    if (variables_.contains(key)) continue;
     const auto& defined = needed.loader->definitions();
     const auto found = defined.find(key);
     if (found == defined.end())
@@ -86,7 +86,7 @@ void variable_table::add(const std::vector<const needed_part*>& parts) {
       if (record.is_imported != 0) continue;
       const variable_key key = needed->loader->key_of(needed->part, record);
       const bool borrows = is_borrowed(*needed, record);
-      if (borrows && variables_.count(key) != 0) continue;
+      if (borrows && variables_.contains(key)) continue;
       copy own{needed->loaded.get(), needed->loader->reader().text(record.symbol).data()};
       const bool is_managed = record.space == format::memory_space::managed;
       const managed_variables::variable* shared = is_managed ? managed_.find(key) : nullptr;
@@ -130,15 +130,13 @@ void variable_table::fill_address_tables(const std::vector<const needed_part*>& 
       std::vector<device_address> addresses;
       for (const variable_record& record : records) {
         const variable_key key = needed->loader->key_of(needed->part, record);
-        const variable& used = (variables_.count(key) != 0 ? variables_ : added).at(key);
+        const variable& used = (variables_.contains(key) ? variables_ : added).at(key);
         addresses.push_back(used.copies.front().address());
       }
       tables.emplace_back(needed->loaded->address_of(name), std::move(addresses));
     };
     std::vector<variable_record> imports = needed->variables();
-    imports.erase(std::remove_if(imports.begin(), imports.end(),
-                                 [](const variable_record& each) { return each.is_imported == 0; }),
-                  imports.end());
+    std::erase_if(imports, [](const variable_record& each) { return each.is_imported == 0; });
     add_table(format::imported_addresses, imports);
     add_table(format::borrowed_addresses, needed->borrowed);
   }

@@ -23,7 +23,7 @@ std::vector<std::string_view> borrowed_symbols(const needed_part& needed) {
 
 bool defines_managed(const needed_part& needed) {
   const std::vector<format::variable_record> all = needed.variables();
-  return std::any_of(all.begin(), all.end(), [](const format::variable_record& each) {
+  return std::ranges::any_of(all, [](const format::variable_record& each) {
     return each.space == format::memory_space::managed && each.is_imported == 0;
   });
 }
@@ -35,7 +35,7 @@ bool is_relocatable(const needed_part& needed) {
 /// More than the splitter puts into a part unless the kernels must stay together.
 bool has_much_to_compile(std::string_view ptx) {
   constexpr std::size_t usual_bytes = 128 << 10;
-  return ptx.size() > usual_bytes && contains(text_after(ptx, ".entry"), ".entry");
+  return ptx.size() > usual_bytes && text_after(ptx, ".entry").contains(".entry");
 }
 
 }  // namespace

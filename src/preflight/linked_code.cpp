@@ -50,9 +50,7 @@ fatbin_finding judge(const linked_fatbin& fatbin, const machine& host, rules::fa
 /// Whether the code is for one generation, or uses an 'a' or 'f' target.
 bool is_specialised(const linked_fatbin& fatbin) {
   const std::vector<image>& images = fatbin.images();
-  const auto all = [&](const auto& holds) {
-    return std::all_of(images.begin(), images.end(), holds);
-  };
+  const auto all = [&](const auto& holds) { return std::ranges::all_of(images, holds); };
   return all([&](const image& code) {
            return code.target.sm / 10 == images.front().target.sm / 10;
          }) ||
@@ -80,15 +78,14 @@ bool picks_own_kernels(const std::vector<linked_fatbin>& fatbins) {
 
 bool names_own_target(const linked_fatbin& fatbin) {
   const int sm = fatbin.images().front().target.sm;
-  return std::all_of(fatbin.kernels().begin(), fatbin.kernels().end(),
-                     [&](const std::string& kernel) {
-                       return contains(kernel, cat("sm", sm)) || contains(kernel, cat("sm_", sm)) ||
-                              contains(kernel, cat("Sm", sm));
-                     });
+  return std::ranges::all_of(fatbin.kernels(), [&](const std::string& kernel) {
+    return kernel.contains(cat("sm", sm)) || kernel.contains(cat("sm_", sm)) ||
+           kernel.contains(cat("Sm", sm));
+  });
 }
 
 bool has_sibling(const linked_fatbin& fatbin, const std::vector<fatbin_finding>& fitting) {
-  return std::any_of(fitting.begin(), fitting.end(), [&](const fatbin_finding& other) {
+  return std::ranges::any_of(fitting, [&](const fatbin_finding& other) {
     return other.fatbin->kernels() == fatbin.kernels();
   });
 }
@@ -123,7 +120,7 @@ const format::driver_need* linked_fatbin::unmet_need(std::size_t index, cuda_ver
   constexpr cuda_version has_all_known_needs = {12, 7};
   if (driver >= has_all_known_needs || (code.toolkit.known() && driver >= code.toolkit))
     return nullptr;
-  if (needs_.count(index) == 0) {
+  if (!needs_.contains(index)) {
     const format::driver_need found = code.kind == code_kind::cubin
                                           ? format::read_cubin_need(entry.unpack())
                                           : need_of_ptx(entry, group->is_relocatable);
@@ -187,7 +184,7 @@ std::vector<fatbin_finding> judge_fatbins(const std::vector<linked_fatbin>& fatb
   }
   const bool is_library = !unfit.empty() && picks_own_kernels(fatbins);
   const bool serves_gpu =
-      !unfit.empty() && std::any_of(fitting.begin(), fitting.end(), [](const fatbin_finding& each) {
+      !unfit.empty() && std::ranges::any_of(fitting, [](const fatbin_finding& each) {
         return !each.fatbin->kernels().empty();
       });
   std::vector<fatbin_finding> findings;
@@ -210,9 +207,8 @@ std::vector<fatbin_finding> judge_fatbins(const std::vector<linked_fatbin>& fatb
 
 std::vector<linked_fatbin> loadable_fatbins(const format::file_contents& file) {
   // Beside linked code, relocatable code is only what the device linker was given.
-  const bool is_linked =
-      std::any_of(file.groups.begin(), file.groups.end(),
-                  [](const format::code_group& group) { return !group.is_relocatable; });
+  const bool is_linked = std::ranges::any_of(
+      file.groups, [](const format::code_group& group) { return !group.is_relocatable; });
   std::vector<linked_fatbin> fatbins;
   for (const format::code_group& group : file.groups) {
     if (!group.images.entries.empty() &&

@@ -3,6 +3,7 @@
 #include <list>
 
 #include "common/stopwatch.hpp"
+#include "common/utf8.hpp"
 #include "format/host/linked_runtime.hpp"
 #include "format/host/runtime_marks.hpp"
 #include "preflight/linked_code.hpp"
@@ -26,13 +27,13 @@ bool is_not_the_apps(const std::string& name) {
       "nvcuda",   "nvrtc",      "libc.",    "libm.",    "libstdc++.", "libgcc_s.",
       "ld-linux", "linux-vdso", "libdl.",   "librt.",   "libpthread."};
   return format::toolkit_of_library(name).known() ||
-         std::any_of(std::begin(prefixes), std::end(prefixes),
-                     [&](std::string_view each) { return starts_with(name, each); });
+         std::ranges::any_of(prefixes,
+                             [&](std::string_view each) { return name.starts_with(each); });
 }
 
 bool is_own_runtime(const fs::path& library) {
   std::string ignored;
-  if (!format::is_runtime_library(library.filename().u8string())) return false;
+  if (!format::is_runtime_library(utf8(library.filename()))) return false;
   const system::shared_library loaded = system::shared_library::open(library, ignored);
   return loaded && loaded.symbol("cudacompatWholeRuntime") != nullptr;
 }
@@ -42,14 +43,14 @@ class linked_program {
  public:
   explicit linked_program(rules::fatbin_mode mode) : mode_(mode) {
     const std::vector<fs::path> paths = system::loaded_libraries();
-    const bool shares_own_runtime = std::any_of(paths.begin(), paths.end(), is_own_runtime);
+    const bool shares_own_runtime = std::ranges::any_of(paths, is_own_runtime);
     for (const fs::path& path : paths) {
       const bool is_program = &path == &paths.front();
-      if (!is_program && is_not_the_apps(path.filename().u8string())) continue;
+      if (!is_program && is_not_the_apps(utf8(path.filename()))) continue;
       // A library may have been deleted since it was loaded; the program can always be read.
       if (!is_program && !system::is_present(path)) continue;
       linked_file& file = files_.emplace_back(is_program ? system::executable_file() : path);
-      file.name = path.filename().u8string();
+      file.name = utf8(path.filename());
       file.contents = with_subject(in_quotes(file.name), [&] {
         return format::read_contents(file.file.map(), format::depth::code_only);
       });
@@ -59,8 +60,7 @@ class linked_program {
           !file.contents.groups.empty() && format::own_runtime(file.contents).is_present();
       if (!file.contents.groups.empty() && shares_own_runtime) {
         file.has_own_runtime |=
-            std::any_of(file.contents.libraries.begin(), file.contents.libraries.end(),
-                        format::is_runtime_library);
+            std::ranges::any_of(file.contents.libraries, format::is_runtime_library);
       }
       if (file.contents.groups.empty() && !is_program) files_.pop_back();
     }

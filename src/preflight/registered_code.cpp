@@ -10,16 +10,16 @@ namespace {
 /// Of libcudadevrt, which only kernels that launch others need.
 bool is_device_runtime(const linked_fatbin& fatbin) {
   return !fatbin.kernels().empty() &&
-         std::all_of(fatbin.kernels().begin(), fatbin.kernels().end(), [](const std::string& name) {
-           return starts_with(name, "memcpy_3d_device<") || starts_with(name, "memset_3d_device<");
+         std::ranges::all_of(fatbin.kernels(), [](const std::string& name) {
+           return name.starts_with("memcpy_3d_device<") || name.starts_with("memset_3d_device<");
          });
 }
 
 /// A device link makes only cubins, and no kernel that its inputs lack.
 bool could_be_linked_from(const std::set<std::string>& kernels, const linked_fatbin& fatbin) {
   const std::vector<format::fatbin_entry>& entries = fatbin.group->images.entries;
-  return std::all_of(entries.begin(), entries.end(),
-                     [](const auto& each) { return each.code.kind == code_kind::cubin; }) &&
+  return std::ranges::all_of(entries,
+                             [](const auto& each) { return each.code.kind == code_kind::cubin; }) &&
          std::includes(kernels.begin(), kernels.end(), fatbin.kernels().begin(),
                        fatbin.kernels().end());
 }
@@ -44,12 +44,11 @@ registered_code::registered_code(const format::file_contents& file)
       (is_result ? link_results_ : whole_).push_back(std::move(fatbin));
   }
   // With more of them than there were links, some are ordinary, and which cannot be told.
-  const auto count =
-      std::count_if(link_results_.begin(), link_results_.end(),
-                    [](const linked_fatbin& each) { return each.defines_anything(); });
+  const auto count = std::ranges::count_if(
+      link_results_, [](const linked_fatbin& each) { return each.defines_anything(); });
   if (static_cast<std::size_t>(count) <= file.device_links) return;
-  std::copy_if(link_results_.begin(), link_results_.end(), std::back_inserter(whole_),
-               [](const linked_fatbin& each) { return each.defines_anything(); });
+  std::ranges::copy_if(link_results_, std::back_inserter(whole_),
+                       [](const linked_fatbin& each) { return each.defines_anything(); });
 }
 
 auto registered_code::plan_on(const machine& host, const fatbin_policy& policy) const

@@ -1,14 +1,14 @@
 # The runtime is built once for each major of CUDA, since their structures differ. It needs only the
 # headers of a toolkit.
 set(toolkits ${CUDACOMPAT_RUNTIME_TOOLKITS})
-if(NOT toolkits)
+if(NOT toolkits AND CMAKE_CUDA_COMPILER_TOOLKIT_ROOT)
+  set(toolkits ${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT})
+elseif(NOT toolkits)
   find_program(CUDACOMPAT_NVCC nvcc NO_CMAKE_FIND_ROOT_PATH HINTS ${CUDAToolkit_ROOT} ENV CUDA_PATH
                PATHS /usr/local/cuda PATH_SUFFIXES bin)
   mark_as_advanced(CUDACOMPAT_NVCC)
-  set(nvcc ${CMAKE_CUDA_COMPILER} ${CUDACOMPAT_NVCC})
-  list(GET nvcc 0 nvcc)
-  if(nvcc)
-    file(REAL_PATH ${nvcc} nvcc)
+  if(CUDACOMPAT_NVCC)
+    file(REAL_PATH ${CUDACOMPAT_NVCC} nvcc)
     cmake_path(SET toolkits NORMALIZE ${nvcc}/../..)
   endif()
 endif()
@@ -55,13 +55,11 @@ foreach(toolkit IN LISTS toolkits)
   add_library(cudacompat::runtime${major} ALIAS ${static})
   set_target_properties(${static} PROPERTIES EXPORT_NAME runtime${major})
   target_link_libraries(${static} INTERFACE cudacompat)
-  
   if(MSVC)
     target_link_options(${static} INTERFACE "$<HOST_LINK:/OPT:REF;/INCLUDE:cudacompatRuntime>")
   else()
     target_link_options(${static} INTERFACE "$<HOST_LINK:LINKER:--gc-sections>"
-      "$<HOST_LINK:LINKER:--undefined=cudacompatRuntime>"
-      )
+      "$<HOST_LINK:LINKER:--undefined=cudacompatRuntime>")
   endif()
 
   if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
@@ -72,6 +70,9 @@ foreach(toolkit IN LISTS toolkits)
     target_compile_definitions(${shared} PRIVATE CUDACOMPAT_SHARED_RUNTIME)
     target_link_options(${shared} PRIVATE LINKER:--gc-sections LINKER:-z,nodelete LINKER:-Bsymbolic
       "LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports${major}.map")
+    if(NOT CUDACOMPAT_SANITIZE)  # It joins programs that were built with older compilers.
+      target_link_options(${shared} PRIVATE -static-libstdc++ -static-libgcc)
+    endif()
     set_target_properties(${shared} PROPERTIES OUTPUT_NAME cudart SUFFIX .so.${major} EXPORT_NAME cudart${major}
       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin/${shared_runtimes})
   endif()

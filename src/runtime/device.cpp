@@ -117,7 +117,7 @@ CALL(cudaGetDeviceFlags, driver, , (unsigned* flags)) {
 }
 
 CALL(cudaDeviceGetTexture1DLinearMaxWidth, driver, cuDeviceGetTexture1DLinearMaxWidth,
-     (size_t * width, const cudaChannelFormatDesc* channels, int device)) {
+     (size_t* width, const cudaChannelFormatDesc* channels, int device)) {
   const array_format format = format_of(at(channels));
   return CU(cuDeviceGetTexture1DLinearMaxWidth)(width, format.type, format.channels, device);
 }

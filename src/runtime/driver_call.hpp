@@ -20,8 +20,8 @@ inline constexpr std::size_t
 /// differ in size.
 template <class To, class From>
 To as(const From& value) {
-  constexpr bool are_numbers = (std::is_arithmetic_v<To> || std::is_enum_v<To>)&&(
-      std::is_arithmetic_v<From> || std::is_enum_v<From>);
+  constexpr bool are_numbers = (std::is_arithmetic_v<To> || std::is_enum_v<To>) &&
+                               (std::is_arithmetic_v<From> || std::is_enum_v<From>);
   if constexpr (are_numbers || std::is_convertible_v<From, To>) {
     return static_cast<To>(value);
   } else {

@@ -108,7 +108,7 @@ cudaError_t explain_failure(const error& failed) noexcept {
   const cudaError_t code = code_of(failed);
   ignoring_failure([&] {
     std::string_view plain = plain_text(code);
-    if (ends_with(plain, ".")) plain.remove_suffix(1);
+    if (plain.ends_with(".")) plain.remove_suffix(1);
     const char* text = keep(cat(plain, ": ", failed.message()));
     this_thread().fresh_explanation = text;
     if (this_thread().explanation != text) load::log_failure({}, failed);

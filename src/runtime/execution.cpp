@@ -201,7 +201,7 @@ CALL(cudaOccupancyMaxActiveBlocksPerMultiprocessor, context,
 }
 
 CALL(cudaOccupancyAvailableDynamicSMemPerBlock, context, cuOccupancyAvailableDynamicSMemPerBlock,
-     (size_t * bytes, const void* kernel, int blocks, int block_size)) {
+     (size_t* bytes, const void* kernel, int blocks, int block_size)) {
   return CU(cuOccupancyAvailableDynamicSMemPerBlock)(bytes, function_for(kernel), blocks,
                                                      block_size);
 }

@@ -68,7 +68,7 @@ cudaError_t set_for_device(const void* key, function_setting setting) {
   const auto is_same = [&](const function_setting& each) {
     return each.attribute == setting.attribute;
   };
-  settings.erase(std::remove_if(settings.begin(), settings.end(), is_same), settings.end());
+  std::erase_if(settings, is_same);
   settings.push_back(setting);
   return cudaSuccess;
 }

@@ -120,7 +120,7 @@ CALL(cudaGetSymbolAddress, context, , (void** address, const void* symbol)) {
   return cudaSuccess;
 }
 
-CALL(cudaGetSymbolSize, context, , (size_t * size, const void* symbol)) {
+CALL(cudaGetSymbolSize, context, , (size_t* size, const void* symbol)) {
   at(size) = find_variable(symbol).size;
   return cudaSuccess;
 }

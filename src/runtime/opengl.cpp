@@ -49,14 +49,14 @@ CALL(cudaGLSetGLDevice, driver, , (int device)) {
 
 CALL(cudaGLMapBufferObject, context, cuGLMapBufferObject_v2, (void** pointer, unsigned buffer)) {
   size_t size = 0;
-  return CU_AS(cuGLMapBufferObject_v2, CUresult(*)(void**, size_t*, unsigned))(pointer, &size,
-                                                                               buffer);
+  return CU_AS(cuGLMapBufferObject_v2, CUresult (*)(void**, size_t*, unsigned))(pointer, &size,
+                                                                                buffer);
 }
 
 CALL(cudaGLMapBufferObjectAsync, context, cuGLMapBufferObjectAsync_v2,
      (void** pointer, unsigned buffer, cudaStream_t stream)) {
   size_t size = 0;
-  return CU_AS(cuGLMapBufferObjectAsync_v2, CUresult(*)(void**, size_t*, unsigned, CUstream))(
+  return CU_AS(cuGLMapBufferObjectAsync_v2, CUresult (*)(void**, size_t*, unsigned, CUstream))(
       pointer, &size, buffer, stream);
 }
 

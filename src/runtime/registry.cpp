@@ -64,8 +64,7 @@ held_symbol registry::find(const void* key) {
 std::vector<std::shared_ptr<registered_fatbin>> registry::fatbins() {
   const std::lock_guard lock(mutex);
   std::vector<std::shared_ptr<registered_fatbin>> all(fatbins_.size());
-  std::transform(fatbins_.begin(), fatbins_.end(), all.begin(),
-                 [](const auto& each) { return each.second; });
+  std::ranges::transform(fatbins_, all.begin(), [](const auto& each) { return each.second; });
   return all;
 }
 

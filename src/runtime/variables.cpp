@@ -69,7 +69,7 @@ void prepare_managed_variables(registered_fatbin& owner, const shared_context& w
     managed.stale_contexts.merge(managed.served_contexts);
     registry::only().forget_kernels_of(owner);
   }
-  if (managed.stale_contexts.count(where->id) != 0) load::context::fail_for_lost_managed();
+  if (managed.stale_contexts.contains(where->id)) load::context::fail_for_lost_managed();
   if (!managed.holder) {
     bind_in(owner, where);  // All at once, so that one context holds them all.
     restore_values(owner);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/utf8.hpp"
 #include "format/bundle/ingest.hpp"
 #include "format/bundle/source_package.hpp"
 #include "format/bundle/storage.hpp"
@@ -23,10 +24,9 @@ bundle bundle_of(const std::vector<format::build>& builds, std::string_view labe
 void check_self_contained(const format::source_package& source) {
   for (const source_file& file : source.files) {
     for (const load::directive& each : load::directives_in(file.text)) {
-      if (each.included.empty() || !std::filesystem::u8path(each.header()).has_root_directory())
-        continue;
+      if (each.included.empty() || !utf8_path(each.header()).has_root_directory()) continue;
       const auto has_name = [&](const source_file& given) { return given.name == each.header(); };
-      if (std::none_of(source.files.begin(), source.files.end(), has_name)) {
+      if (std::ranges::none_of(source.files, has_name)) {
         fail(errc::invalid_argument, "A source bundle cannot read ", in_quotes(each.header()),
              " from the disk; pass its text as a header.");
       }
@@ -61,10 +61,10 @@ format::source_package package_of(std::string_view text, const std::vector<sourc
   source.host_macros = load::macros_named_by(source, load::default_host_macros());
   const auto is_undefined = [&](const std::string& macro) {
     const std::string name = macro.substr(0, macro.find('='));
-    return std::count(parsed.undefinitions.begin(), parsed.undefinitions.end(), name) != 0;
+    return std::ranges::count(parsed.undefinitions, name) != 0;
   };
   auto& macros = source.host_macros;
-  macros.erase(std::remove_if(macros.begin(), macros.end(), is_undefined), macros.end());
+  std::erase_if(macros, is_undefined);
   return source;
 }
 
@@ -72,15 +72,15 @@ format::source_package package_of(std::string_view text, const std::vector<sourc
 
 result<bundle> bundle::open(std::string_view path) noexcept {
   return guarded([&] {
-    const std::filesystem::path place = std::filesystem::u8path(path);
+    const std::filesystem::path place = utf8_path(path);
     const auto file = std::make_shared<const system::file>(place, system::file::mode::read);
     const std::uint64_t size = file->size();
     return with_subject(cat("Cannot use ", in_quotes(path)), [&] {
       if (format::is_bundle(file->read(0, format::bundle_magic.size()))) {
         return load::bundle_owning(format::reader_owning(file));
       }
-      return bundle_of(format::builds_in(file->read(0, size), place.filename().u8string()),
-                       place.stem().u8string());
+      return bundle_of(format::builds_in(file->read(0, size), utf8(place.filename())),
+                       utf8(place.stem()));
     });
   });
 }

@@ -29,7 +29,7 @@ candidate* candidate_queue::next() {
   for (;; look_further()) {
     std::vector<candidate>& all = log_.candidates;
     detail::sort_by_rank(all, preferences_);
-    const auto best = std::find_if(all.begin(), all.end(), [](const candidate& each) {
+    const auto best = std::ranges::find_if(all, [](const candidate& each) {
       return each.outcome == outcome::not_tried && each.verdict.runs != answer::no;
     });
     if (best == all.end() && known_ == knowledge::everything) return nullptr;
@@ -59,7 +59,7 @@ void candidate_queue::look_further() {
   // Until now, each source has stood in the plan as one candidate that lacks a compiler.
   const auto is_source = [](const auto& each) { return each.code.kind == code_kind::source; };
   std::vector<candidate>& all = log_.candidates;
-  all.erase(std::remove_if(all.begin(), all.end(), is_source), all.end());
+  std::erase_if(all, is_source);
   for (std::size_t index = 0; index < variants_.size(); ++index) {
     if (is_source(variants_[index])) add(index);
   }

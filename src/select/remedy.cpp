@@ -25,14 +25,14 @@ const candidate* find_with(const report& log, reason why) {
 /// The line of a compiler's log that says the most.
 std::string_view first_error(std::string_view log) {
   for (const std::string_view line : split(log, "\n")) {
-    if (contains(line, "error") && !starts_with(line, "the driver")) return trim(line);
+    if (line.contains("error") && !line.starts_with("the driver")) return trim(line);
   }
   return trim(take_line(log));
 }
 
 std::string refusal_sentence(const refusal& refused, const machine& host) {
   std::string_view detail = first_error(refused.detail);
-  if (ends_with(detail, ".")) detail.remove_suffix(1);
+  if (detail.ends_with(".")) detail.remove_suffix(1);
   const std::string cause = printable(detail);
   switch (refused.code) {
     case errc::compile_failed:
@@ -128,10 +128,9 @@ std::string unbuilt_sentence(const request& wanted, const report& log) {
 error no_code_error(const request& wanted, const report& log,
                     const std::optional<refusal>& refused) {
   // A doubtful candidate that failed says less than the reason why there was no sure one.
-  const bool sure_one_failed =
-      std::any_of(log.candidates.begin(), log.candidates.end(), [](const candidate& candidate) {
-        return candidate.outcome == outcome::refused && candidate.verdict.runs == answer::yes;
-      });
+  const bool sure_one_failed = std::ranges::any_of(log.candidates, [](const candidate& candidate) {
+    return candidate.outcome == outcome::refused && candidate.verdict.runs == answer::yes;
+  });
   if (refused && (sure_one_failed || refused->code != errc::no_compatible_code ||
                   refused->driver_status == system::status::jit_compiler_not_found)) {
     return {refused->code, refusal_sentence(*refused, log.machine), refused->driver_status, log};

@@ -21,8 +21,8 @@ constexpr std::uint32_t few_kernels = 8;
 bool has_definitions(std::string_view built_with, const std::vector<std::string>& wanted) {
   if (wanted.empty()) return true;
   const std::vector<std::string_view> built = split(built_with, "\n");
-  return std::all_of(wanted.begin(), wanted.end(), [&](const std::string& definition) {
-    return std::count(built.begin(), built.end(), definition) != 0;
+  return std::ranges::all_of(wanted, [&](const std::string& definition) {
+    return std::ranges::count(built, definition) != 0;
   });
 }
 
@@ -62,7 +62,7 @@ request::request(const format::bundle_reader& bundle, const kernel_query& query,
 }
 
 std::string_view request::late_kernel() const {
-  return name && !kernel && contains(*name, "<") ? format::kernel_name(*name).kernel : "";
+  return name && !kernel && (*name).contains("<") ? format::kernel_name(*name).kernel : "";
 }
 
 std::vector<variant> request::variants() const {

@@ -54,7 +54,7 @@ void source_route::add_cached(std::vector<variant>& variants) {
       return code.kind == cached.code.kind && code.target == cached.code.target &&
              code.toolkit == cached.code.toolkit && code.isa == cached.code.isa;
     };
-    if (!std::all_of(locations.begin(), locations.end(), is_alike)) continue;
+    if (!std::ranges::all_of(locations, is_alike)) continue;
     cached_[variants.size()] = {index, std::move(locations)};
     variants.push_back(cached);
   }

@@ -4,6 +4,7 @@
 
 #include "common/failure.hpp"
 #include "common/refusal.hpp"
+#include "common/utf8.hpp"
 #include "format/ptx/edit.hpp"
 #include "format/ptx/reader.hpp"
 #include "source/compiler_options.hpp"
@@ -29,8 +30,7 @@ system::nvrtc_job job_for(const format::source_package& source, const nvrtc_inpu
   for (const std::string& each : last_of_each(definitions)) {
     // NVRTC would let an earlier -U win.
     const std::string undone = "--undefine-macro=" + each.substr(0, each.find_first_of("=("));
-    job.options.erase(std::remove(job.options.begin(), job.options.end(), undone),
-                      job.options.end());
+    std::erase(job.options, undone);
     job.options.push_back("-D" + each);
   }
   job.options.push_back("--gpu-architecture=" + target_name(wanted));
@@ -55,13 +55,12 @@ format::build build_from(system::nvrtc_output& out, const candidate& candidate,
 
 format::build compile_source(const format::source_package& source, const specialisation& extra,
                              const candidate& candidate, const progress* watcher) {
-  const nvrtc_input input(source, std::filesystem::u8path(candidate.nvrtc), candidate.code.toolkit);
+  const nvrtc_input input(source, utf8_path(candidate.nvrtc), candidate.code.toolkit);
   system::nvrtc_job job = job_for(source, input, extra, candidate.code);
   if (watcher != nullptr) job.cancelled = &watcher->cancelled;
   if (!extra.late_kernel.empty()) job.name_expressions.push_back(extra.late_kernel);
 
-  system::nvrtc_output out =
-      system::compile_with_nvrtc(std::filesystem::u8path(candidate.nvrtc), job);
+  system::nvrtc_output out = system::compile_with_nvrtc(utf8_path(candidate.nvrtc), job);
   if (watcher != nullptr) watcher->check();
   if (out.status == out.out_of_memory) fail(errc::out_of_memory, "NVRTC ran out of memory.");
   if (out.status != 0) throw refusal{std::string(trim(out.log)), 0, errc::compile_failed};
@@ -86,9 +85,9 @@ void check_instantiation(std::string_view name) {
   int depth = 0;
   const auto belongs = [&](char c) {
     depth += c == '(' ? 1 : c == ')' ? -1 : 0;
-    return depth >= 0 && (is_word(c) || contains(" <>,:*&+-()[].'", {&c, 1}));
+    return depth >= 0 && (is_word(c) || std::string_view(" <>,:*&+-()[].'").contains({&c, 1}));
   };
-  if (trim(name).empty() || !std::all_of(name.begin(), name.end(), belongs) || depth != 0) {
+  if (trim(name).empty() || !std::ranges::all_of(name, belongs) || depth != 0) {
     fail(errc::invalid_argument, in_quotes(name),
          " is not the name of a template kernel: write it as \"k<3, float>\".");
   }

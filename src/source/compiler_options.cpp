@@ -17,8 +17,8 @@ struct given_option {
   const nvcc_option* known = nullptr;
   std::optional<std::string> value = {};
 
-  bool is_list() const { return ends_with(known->long_name, ","); }
-  bool takes_value() const { return is_list() || ends_with(known->long_name, "="); }
+  bool is_list() const { return known->long_name.ends_with(","); }
+  bool takes_value() const { return is_list() || known->long_name.ends_with("="); }
   std::string_view name() const {
     return known->long_name.substr(0, known->long_name.size() - (takes_value() ? 1 : 0));
   }
@@ -35,8 +35,9 @@ given_option identify(std::string_view word) {
       if (!take_prefix(rest, name)) continue;
       if (rest.empty()) return {&each};
       if (found.takes_value() && take_prefix(rest, "=")) return {&each, std::string(rest)};
-      const bool may_join = name.size() == 2 && (contains("DUILl", each.short_name) ||
-                                                 std::all_of(rest.begin(), rest.end(), is_digit));
+      const bool may_join =
+          name.size() == 2 && (std::string_view("DUILl").contains(each.short_name) ||
+                               std::ranges::all_of(rest, is_digit));
       if (found.takes_value() && may_join) joined = {&each, std::string(rest)};
     }
   }
@@ -49,17 +50,17 @@ words split_outside_quotes(std::string_view text, std::string_view separators) {
   bool is_quoted = false;
   for (std::size_t i = 0; i < text.size(); ++i) {
     const std::string_view next = text.substr(i + 1, 1);
-    if (text[i] == '\\' && !next.empty() && (next == "\"" || contains(separators, next))) {
+    if (text[i] == '\\' && !next.empty() && (next == "\"" || separators.contains(next))) {
       if (next == "\"") pieces.back() += '\\';
       pieces.back() += text[++i];
-    } else if (!is_quoted && contains(separators, text.substr(i, 1))) {
+    } else if (!is_quoted && separators.contains(text.substr(i, 1))) {
       pieces.emplace_back();
     } else {
       is_quoted ^= text[i] == '"';
       pieces.back() += text[i];
     }
   }
-  pieces.erase(std::remove(pieces.begin(), pieces.end(), ""), pieces.end());
+  std::erase(pieces, "");
   return pieces;
 }
 
@@ -67,7 +68,7 @@ words split_outside_quotes(std::string_view text, std::string_view separators) {
 std::string unquoted(std::string_view word, bool keeps_plain_quotes = false) {
   std::string plain;
   for (; !word.empty(); word.remove_prefix(1)) {
-    const bool is_escaped = starts_with(word, "\\\"");
+    const bool is_escaped = word.starts_with("\\\"");
     if (is_escaped) word.remove_prefix(1);
     if (word.front() != '"' || is_escaped || keeps_plain_quotes) plain += word.front();
   }
@@ -79,7 +80,7 @@ std::string_view macro_in(std::string_view definition) {
 }
 
 bool is_identifier(std::string_view name) {
-  return !name.empty() && !is_digit(name.front()) && std::all_of(name.begin(), name.end(), is_word);
+  return !name.empty() && !is_digit(name.front()) && std::ranges::all_of(name, is_word);
 }
 
 /// What cannot start a definition belongs to the value before it, as in "PAIR=(1, 2)".
@@ -278,20 +279,19 @@ words keep_for_source(const compiler_options& given) {
          "Source cannot be linked at run time, as -rdc and -dlto ask; drop the option, or ship no "
          "source.");
   }
-  const bool forwards_to_host =
-      std::any_of(given.others.begin(), given.others.end(),
-                  [](const std::string& word) { return starts_with(word, "--forward-unknown-"); });
+  const bool forwards_to_host = std::ranges::any_of(
+      given.others, [](const std::string& word) { return word.starts_with("--forward-unknown-"); });
   words kept;
   for (const std::string& name : given.undefinitions) kept.push_back("--undefine-macro=" + name);
   for (const std::string& word : given.others) {
     const nvcc_option* known = identify(word).known;
-    const bool is_diagnostic = starts_with(word, "-W") || starts_with(word, "--W") ||
-                               (starts_with(word, "--cudafe-options") &&
-                                (contains(word, "diag_") || contains(word, "display_error")));
+    const bool is_diagnostic = word.starts_with("-W") || word.starts_with("--W") ||
+                               (word.starts_with("--cudafe-options") &&
+                                (word.contains("diag_") || word.contains("display_error")));
     // nvcc takes these only to forward them, so they are as if behind -Xcompiler.
-    const bool is_for_host = known == nullptr && !starts_with(word, "-fdevice") &&
-                             (starts_with(word, "-f") || starts_with(word, "-m") ||
-                              starts_with(word, "-g") || starts_with(word, "-p"));
+    const bool is_for_host = known == nullptr && !word.starts_with("-fdevice") &&
+                             (word.starts_with("-f") || word.starts_with("-m") ||
+                              word.starts_with("-g") || word.starts_with("-p"));
     if (is_diagnostic || (is_for_host && forwards_to_host)) continue;
     if (known == nullptr || known->role == option_role::nvcc_only) {
       fail(errc::invalid_argument, "Option ", in_quotes(word),
@@ -314,10 +314,9 @@ words options_for_nvrtc(const words& kept, cuda_version nvrtc, bool makes_cubin)
   last_of_name["std"] = std::min(last_of_name["std"], "--std=" + newest_dialect(nvrtc));
   for (const auto& each : last_of_name) options.push_back(each.second);
   words for_ptxas;
-  std::copy_if(kept.begin(), kept.end(), std::back_inserter(for_ptxas),
-               [](const std::string& word) {
-                 return starts_with(word, "--ptxas-options") || starts_with(word, "-Xptxas");
-               });
+  std::ranges::copy_if(kept, std::back_inserter(for_ptxas), [](const std::string& word) {
+    return word.starts_with("--ptxas-options") || word.starts_with("-Xptxas");
+  });
   const format::jit_options ptxas =
       makes_cubin ? options_for_jit(for_ptxas) : format::jit_options{};
   if (ptxas.max_registers != 0)
@@ -352,7 +351,7 @@ std::string normal_definition(std::string_view definition) {
     fail(errc::invalid_argument, in_quotes(definition),
          " is not a definition: write NAME or NAME=VALUE, on one line.");
   }
-  return cat(definition, contains(definition, "=") ? "" : "=1");
+  return cat(definition, definition.contains("=") ? "" : "=1");
 }
 
 std::vector<std::string> last_of_each(const std::vector<std::string>& definitions) {

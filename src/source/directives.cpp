@@ -14,7 +14,7 @@ std::size_t size_through(std::string_view text, std::string_view end, std::size_
 
 /// Of a backslash with the line end behind it; else 0.
 std::size_t splice_size(std::string_view text) {
-  return starts_with(text, "\\\n") ? 2 : starts_with(text, "\\\r\n") ? 3 : 0;
+  return text.starts_with("\\\n") ? 2 : text.starts_with("\\\r\n") ? 3 : 0;
 }
 
 /// Of what the preprocessor passes over in one step, which is never a line end within a directive.
@@ -29,7 +29,7 @@ std::size_t step_size(std::string_view text) {
 
 void skip_blanks(std::string_view& text) {
   while (!text.empty() && text.front() != '\n' &&
-         (is_space(text.front()) || starts_with(text, "/*") || splice_size(text) != 0)) {
+         (is_space(text.front()) || text.starts_with("/*") || splice_size(text) != 0)) {
     text.remove_prefix(step_size(text));
   }
 }
@@ -42,7 +42,7 @@ directive take_directive(std::string_view& text) {
   if (!text.empty() && is_word(text.front())) found.keyword = text.substr(0, step_size(text));
   text.remove_prefix(found.keyword.size());
   skip_blanks(text);
-  if (found.keyword == "include" && (starts_with(text, "\"") || starts_with(text, "<"))) {
+  if (found.keyword == "include" && (text.starts_with("\"") || text.starts_with("<"))) {
     const std::size_t end = text.find_first_of(text.front() == '"' ? "\"\n" : ">\n", 1);
     if (end != std::string_view::npos && text[end] != '\n')
       found.included = text.substr(0, end + 1);
@@ -56,13 +56,13 @@ directive take_directive(std::string_view& text) {
 }  // namespace
 
 std::size_t comment_or_literal_size(std::string_view source) {
-  if (starts_with(source, "/*")) return size_through(source, "*/", 2);
-  if (starts_with(source, "R\"")) {
+  if (source.starts_with("/*")) return size_through(source, "*/", 2);
+  if (source.starts_with("R\"")) {
     const std::string_view delimiter = source.substr(2, source.find('(') - 2);
     if (delimiter.size() <= 16) return size_through(source, cat(')', delimiter, '"'), 2);
   }
-  const bool is_comment = starts_with(source, "//");
-  if (!is_comment && !starts_with(source, "\"") && !starts_with(source, "'")) return 0;
+  const bool is_comment = source.starts_with("//");
+  if (!is_comment && !source.starts_with("\"") && !source.starts_with("'")) return 0;
   std::size_t size = 1;
   while (size < source.size() && source[size] != '\n') {
     if (!is_comment && source[size] == source.front()) return size + 1;

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <thread>
 
+#include "common/utf8.hpp"
 #include "system/process.hpp"
 
 namespace cudacompat::load {
@@ -21,7 +22,7 @@ constexpr auto longest_wait = 10min;
 
 fs::path default_folder() {
   const auto absolute = [](const char* variable) {
-    const fs::path folder = fs::u8path(system::environment(variable));
+    const fs::path folder = utf8_path(system::environment(variable));
     return folder.is_absolute() ? folder : fs::path();
   };
   fs::path base = absolute(system::is_windows ? "LOCALAPPDATA" : "XDG_CACHE_HOME");
@@ -33,9 +34,9 @@ fs::path default_folder() {
 
 bool is_ours(const std::string& name) {
   return name.find_first_not_of("0123456789abcdef") == key_size &&
-         starts_with(name.substr(key_size), extension) &&
-         (name.size() == key_size + extension.size() || ends_with(name, ".lock") ||
-          ends_with(name, ".tmp"));
+         name.substr(key_size).starts_with(extension) &&
+         (name.size() == key_size + extension.size() || name.ends_with(".lock") ||
+          name.ends_with(".tmp"));
 }
 
 void remove_quietly(const fs::path& file) {
@@ -54,7 +55,7 @@ disk_cache::disk_cache() {
   if (system::environment("CUDACOMPAT_CACHE") == "off") return;
   ignoring_failure([&] {
     const std::string named = system::environment("CUDACOMPAT_CACHE_DIR");
-    folder_ = named.empty() ? default_folder() : fs::absolute(fs::u8path(named));
+    folder_ = named.empty() ? default_folder() : fs::absolute(utf8_path(named));
   });
 }
 
@@ -127,15 +128,15 @@ std::shared_ptr<const void> disk_cache::lock(const std::string& key,
 std::vector<disk_cache::stored_file> disk_cache::files() const {
   std::vector<stored_file> found;
   for (const fs::path& path : system::list_folder(folder_)) {
-    const std::string name = path.filename().u8string();
+    const std::string name = utf8(path.filename());
     std::error_code gone;
     if (!is_ours(name) || !fs::is_regular_file(fs::symlink_status(path, gone))) continue;
     const std::uint64_t size = fs::file_size(path, gone);
     if (!gone)
-      found.push_back({path, size, fs::last_write_time(path, gone), ends_with(name, extension)});
+      found.push_back({path, size, fs::last_write_time(path, gone), name.ends_with(extension)});
   }
-  std::sort(found.begin(), found.end(),
-            [](const stored_file& a, const stored_file& b) { return a.used < b.used; });
+  std::ranges::sort(found,
+                    [](const stored_file& a, const stored_file& b) { return a.used < b.used; });
   return found;
 }
 

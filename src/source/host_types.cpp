@@ -13,7 +13,7 @@ namespace cudacompat::load {
 namespace {
 
 struct integer_type {
-  const char* name;  ///< Its macros have it in capitals, and without the "_t".
+  std::string_view name;  ///< Its macros have it in capitals, and without the "_t".
   const char* spelling;
   const char* suffix;
   bool is_signed;
@@ -64,10 +64,10 @@ void add_range(std::vector<std::string>& macros, const integer_type& type) {
 /// The name that a line gives to a type or a macro, or the macro that is all of its statement.
 std::string_view declared_by(std::string_view line) {
   const std::vector<std::string_view> words = split(line, " \t#();\r\n");
-  if (words.size() < 2 || contains(line, "\\") || contains(line, "##")) return {};
+  if (words.size() < 2 || line.contains("\\") || line.contains("##")) return {};
   if (words[0] == "typedef") return words.back();
-  if (words[0] == "define" || (words[0] == "using" && contains(line, "="))) return words[1];
-  return starts_with(words[0], "_") ? words[0] : "";
+  if (words[0] == "define" || (words[0] == "using" && line.contains("="))) return words[1];
+  return words[0].starts_with("_") ? words[0] : "";
 }
 
 }  // namespace
@@ -85,7 +85,7 @@ std::vector<std::string> integer_macros() {
   std::vector<std::string> macros;
   for (const integer_type& each : named_integers) {
     add_range(macros, each);
-    if (contains(each.name, "least") || contains(each.name, "fast") || contains(each.name, "ptr"))
+    if (each.name.contains("least") || each.name.contains("fast") || each.name.contains("ptr"))
       continue;
     macros.push_back(
         cat(macro_stem(each.name), "_C(x)=x", *each.suffix != 0 ? "##" : "", each.suffix));
@@ -144,7 +144,7 @@ std::vector<std::string> predefined_macros() {
 #undef CUDACOMPAT_TEXT
   std::vector<std::string> macros;
   for (const std::string_view each : split(all, " ")) {
-    if (!contains(each, "=_")) macros.emplace_back(each);
+    if (!each.contains("=_")) macros.emplace_back(each);
   }
   return macros;
 }
@@ -152,7 +152,7 @@ std::vector<std::string> predefined_macros() {
 std::string with_host_integers(std::string_view header) {
   std::map<std::string, std::string> replacements;  // By what a line declares.
   for (const integer_type& each : named_integers)
-    replacements[each.name] = cat("typedef ", each.spelling, ' ', each.name, ";\n");
+    replacements[std::string(each.name)] = cat("typedef ", each.spelling, ' ', each.name, ";\n");
   for (const std::string& each : integer_macros()) {
     replacements[each.substr(0, each.find_first_of("(="))] =
         cat("#define ", each.substr(0, each.find('=')), ' ', text_after(each, "="), '\n');
@@ -181,8 +181,8 @@ std::vector<std::string> macros_named_by(const format::source_package& source,
   for (const source_file& file : source.files) note_names(file.text);
   for (const std::string& definition : source.definitions) note_names(text_after(definition, "="));
   std::vector<std::string> named;
-  std::copy_if(macros.begin(), macros.end(), std::back_inserter(named), [&](std::string_view each) {
-    return names.count(each.substr(0, each.find('='))) != 0;
+  std::ranges::copy_if(macros, std::back_inserter(named), [&](std::string_view each) {
+    return names.contains(each.substr(0, each.find('=')));
   });
   return named;
 }

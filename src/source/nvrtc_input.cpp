@@ -3,6 +3,7 @@
 #include <set>
 
 #include "common/text.hpp"
+#include "common/utf8.hpp"
 #include "source/directives.hpp"
 #include "source/host_types.hpp"
 #include "source/prelude.hpp"
@@ -46,9 +47,7 @@ std::vector<fs::path> include_folders_beside(const fs::path& nvrtc) {
 }
 
 std::string name_beside(std::string_view includer, std::string_view header) {
-  return (fs::u8path(includer).parent_path() / fs::u8path(header))
-      .lexically_normal()
-      .generic_u8string();
+  return generic_utf8((utf8_path(includer).parent_path() / utf8_path(header)).lexically_normal());
 }
 
 }  // namespace
@@ -74,8 +73,8 @@ nvrtc_input::nvrtc_input(const format::source_package& source, const fs::path& n
       if (each.included.empty()) return std::nullopt;
       const std::string header(each.header());
       const std::string beside = each.is_quoted() ? name_beside(file.name, header) : header;
-      if (supplied.count(beside) != 0) return including(each, beside);
-      if (supplied.count(header) != 0) return including(each, header);
+      if (supplied.contains(beside)) return including(each, beside);
+      if (supplied.contains(header)) return including(each, header);
       from_toolkit.insert(header);
       return including(each, source.host_macros.empty() ? header : without_macros + header);
     };
@@ -97,15 +96,14 @@ nvrtc_input::nvrtc_input(const format::source_package& source, const fs::path& n
   for (const std::string& name : source.pre_includes) options.push_back("--pre-include=" + name);
 
   for (const source_file& header : source.toolkit_headers) {
-    const bool has_integers =
-        contains(header.name, "stdint") || contains(header.name, "_helpers.h");
+    const bool has_integers = header.name.contains("stdint") || header.name.contains("_helpers.h");
     add({header.name, has_integers ? with_host_integers(header.text) : header.text});
   }
   const bool reads_toolkit =
       !source.carries_includes && (has_computed_include || !from_toolkit.empty());
   for (const fs::path& folder :
        reads_toolkit ? include_folders_beside(nvrtc) : std::vector<fs::path>()) {
-    options.push_back("-I" + folder.u8string());
+    options.push_back("-I" + utf8(folder));
     for (const char* name : headers_with_own_integers) {
       if (system::is_present(folder / name))
         add({name, with_host_integers(system::read_file(folder / name))});

@@ -39,13 +39,11 @@ std::string prelude_for(const format::source_package& source) {
       cat("#undef NULL\n#define NULL 0", sizeof(long) == sizeof(void*) ? "L" : "", '\n');
   for (const char* own :
        {"__USE_FAST_MATH__", "__CUDA_FTZ", "__CUDA_PREC_DIV", "__CUDA_PREC_SQRT"}) {
-    const auto defines_it = [&](const std::string& each) { return starts_with(each, own); };
-    if (std::none_of(source.definitions.begin(), source.definitions.end(), defines_it))
-      text += cat("#undef ", own, '\n');
+    const auto defines_it = [&](const std::string& each) { return each.starts_with(own); };
+    if (std::ranges::none_of(source.definitions, defines_it)) text += cat("#undef ", own, '\n');
   }
   const auto has_own_pow = [](const source_file& file) { return declares_pow(file.text); };
-  if (format::mentions(source, "pow") &&
-      std::none_of(source.files.begin(), source.files.end(), has_own_pow))
+  if (format::mentions(source, "pow") && std::ranges::none_of(source.files, has_own_pow))
     text += standard_pow;
   return text;
 }

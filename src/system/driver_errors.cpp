@@ -2,6 +2,7 @@
 
 #include "common/explanation.hpp"
 #include "common/text.hpp"
+#include "common/utf8.hpp"
 #include "system/file.hpp"
 #include "system/process.hpp"
 
@@ -11,8 +12,8 @@ namespace {
 using detail::explanation;
 
 explanation why_no_device(const driver& cuda) {
-  const std::string library = real_path(cuda.path()).u8string();
-  if (!environment("WSL_DISTRO_NAME").empty() && !contains(library, "/wsl/")) {
+  const std::string library = utf8(real_path(cuda.path()));
+  if (!environment("WSL_DISTRO_NAME").empty() && !library.contains("/wsl/")) {
     return {
         cat("The Linux driver library ", in_quotes(library), " hides the one that WSL2 provides"),
         "uninstall the NVIDIA driver packages inside WSL, or put /usr/lib/wsl/lib first in "
@@ -28,11 +29,11 @@ explanation why_no_device(const driver& cuda) {
 }
 
 explanation why_no_driver(std::string_view loader_problem) {
-  if (contains(loader_problem, "ELFCLASS32")) {
+  if (loader_problem.contains("ELFCLASS32")) {
     return {"The only NVIDIA driver library on the loader's path is a 32-bit one",
             "install the 64-bit libcuda, or correct LD_LIBRARY_PATH"};
   }
-  if (loader_problem.empty() || starts_with(loader_problem, "libcuda.so.1: cannot open")) {
+  if (loader_problem.empty() || loader_problem.starts_with("libcuda.so.1: cannot open")) {
     return {"No NVIDIA driver is installed",
             "if this machine has an NVIDIA GPU, install its driver"};
   }
@@ -69,7 +70,7 @@ error start_error(const driver& cuda, int result) {
   const auto with = [&](errc code, std::string cause, std::string remedy) {
     return explanation{std::move(cause), std::move(remedy)}.as_error(code, result);
   };
-  const std::string library = in_quotes(real_path(cuda.path()).u8string());
+  const std::string library = in_quotes(utf8(real_path(cuda.path())));
   switch (result) {
     case status::stub_library:
     case -1:  // The stubs of toolkits before 11.1.

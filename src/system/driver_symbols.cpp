@@ -5,7 +5,7 @@
 namespace cudacompat::system {
 
 cuda_version first_driver_with(std::string_view symbol) {
-  if (ends_with(symbol, "_ptsz") || ends_with(symbol, "_ptds")) symbol.remove_suffix(5);
+  if (symbol.ends_with("_ptsz") || symbol.ends_with("_ptds")) symbol.remove_suffix(5);
   if (!take_prefix(symbol, "cu")) return {};
   const std::string listed = cat(symbol, ' ');
   for (const driver_symbols& row : later_driver_symbols) {

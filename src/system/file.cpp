@@ -4,13 +4,14 @@
 #include <random>
 
 #include "common/failure.hpp"
+#include "common/utf8.hpp"
 
 namespace cudacompat::system {
 
 namespace fs = std::filesystem;
 
 void file::fail_to(const char* action, int system_error) const {
-  fail(errc::io_error, "Cannot ", action, " ", in_quotes(path_.u8string()), ": ",
+  fail(errc::io_error, "Cannot ", action, " ", in_quotes(utf8(path_)), ": ",
        trim(std::system_category().message(system_error)), ".");
 }
 
@@ -36,8 +37,7 @@ void replace_file(const fs::path& path, std::string_view bytes, file::mode openi
     std::error_code problem;
     fs::rename(temporary, path, problem);
     if (problem) {
-      fail(errc::io_error, "Cannot write ", in_quotes(path.u8string()), ": ", problem.message(),
-           ".");
+      fail(errc::io_error, "Cannot write ", in_quotes(utf8(path)), ": ", problem.message(), ".");
     }
   } catch (...) {
     std::error_code ignored;
@@ -53,7 +53,7 @@ std::vector<fs::path> list_folder(const fs::path& folder) {
        each.increment(problem)) {
     found.push_back(each->path());
   }
-  std::sort(found.begin(), found.end());
+  std::ranges::sort(found);
   return found;
 }
 

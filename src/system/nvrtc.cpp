@@ -6,6 +6,7 @@
 
 #include "common/failure.hpp"
 #include "common/immortal.hpp"
+#include "common/utf8.hpp"
 #include "system/file.hpp"
 #include "system/process.hpp"
 #include "system/shared_library.hpp"
@@ -58,7 +59,7 @@ class nvrtc {
     auto& state = immortal<shared_state>();
     const std::lock_guard lock(state.starting);
     void* identity = library_.symbol("nvrtcVersion");
-    if (state.started.count(identity) != 0) return true;
+    if (state.started.contains(identity)) return true;
     if (!load_builtins(true, problem)) return false;
     state.started.insert(identity);
     if (void (*handler)() = end_handler.load()) {
@@ -148,7 +149,7 @@ nvrtc_info inspect_nvrtc(const fs::path& library) {
   const nvrtc copy(library, info.problem);
   if (!copy.is_open()) return info;
   info.version = copy.version();
-  info.path = copy.path().u8string();
+  info.path = utf8(copy.path());
   if (std::string problem; !copy.load_builtins(false, problem)) {
     info.problem = cat("its builtins library is missing (", problem, ")");
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/text.hpp"
+#include "common/utf8.hpp"
 #include "system/file.hpp"
 #include "system/nvrtc.hpp"
 #include "system/process.hpp"
@@ -14,17 +15,17 @@ namespace {
 namespace fs = std::filesystem;
 
 bool is_nvrtc(const fs::path& file) {
-  const std::string name = file.filename().u8string();
+  const std::string name = utf8(file.filename());
   return is_windows
-             ? starts_with(name, "nvrtc64_") && ends_with(name, ".dll") && !contains(name, "alt")
-             : starts_with(name, "libnvrtc.so");
+             ? name.starts_with("nvrtc64_") && name.ends_with(".dll") && !name.contains("alt")
+             : name.starts_with("libnvrtc.so");
 }
 
 /// Later names first, which for versions is mostly the newer first.
 std::vector<fs::path> children_named(const fs::path& folder, std::string_view prefix) {
   std::vector<fs::path> found;
   for (const fs::path& child : list_folder(folder)) {
-    if (starts_with(child.filename().u8string(), prefix)) found.insert(found.begin(), child);
+    if (utf8(child.filename()).starts_with(prefix)) found.insert(found.begin(), child);
   }
   return found;
 }
@@ -55,9 +56,9 @@ class search {
  public:
   void add_library(const fs::path& library) {
     const fs::path real = real_path(library);
-    if (knows(real.u8string())) return;
+    if (knows(utf8(real))) return;
     nvrtc_info info = inspect_nvrtc(real);
-    if (info.path.empty()) info.path = real.u8string();
+    if (info.path.empty()) info.path = utf8(real);
     found.push_back(std::move(info));
   }
 
@@ -69,7 +70,7 @@ class search {
 
   /// What someone named is reported even if it is not there.
   void add_named(const std::string& name) {
-    const fs::path place = fs::absolute(fs::u8path(name));
+    const fs::path place = fs::absolute(utf8_path(name));
     if (nvrtc_libraries_in(place).empty()) add_library(place);
     add_folders({place});
   }
@@ -87,8 +88,7 @@ class search {
 
  private:
   bool knows(const std::string& path) const {
-    return std::any_of(found.begin(), found.end(),
-                       [&](const nvrtc_info& known) { return known.path == path; });
+    return std::ranges::any_of(found, [&](const nvrtc_info& known) { return known.path == path; });
   }
 };
 
@@ -98,7 +98,7 @@ std::vector<fs::path> absolute_folders_in(const char* variable) {
   const std::string list = environment(variable);
   std::vector<fs::path> folders;
   for (const std::string_view entry : split(list, is_windows ? ";" : ":")) {
-    if (fs::path folder = fs::u8path(entry); folder.is_absolute()) folders.push_back(folder);
+    if (fs::path folder = utf8_path(entry); folder.is_absolute()) folders.push_back(folder);
   }
   return folders;
 }
@@ -153,7 +153,7 @@ std::vector<nvrtc_info> find_nvrtc(const std::vector<std::string>& preferred) {
   copies.add_folders(on_loader_path);
   // An empty or relative entry would make the loader look in the working directory.
   const std::string entries = environment(loader_path);
-  const auto count = static_cast<std::size_t>(std::count(entries.begin(), entries.end(), ':')) + 1;
+  const auto count = static_cast<std::size_t>(std::ranges::count(entries, ':')) + 1;
   if (!is_windows && (entries.empty() || count == on_loader_path.size())) {
     copies.add_from_loader();
   } else if (!is_windows) {

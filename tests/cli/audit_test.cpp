@@ -19,7 +19,7 @@ int audited(const std::string& file, const std::string& driver, const char* gpu)
 void check_fits_a_terminal(const std::string& output) {
   for (const std::string_view line : cc::split(output, "\n"))
     CHECK_MESSAGE(line.size() <= 100, std::string(line));
-  CHECK_FALSE(cc::contains(output, "\033"));
+  CHECK_FALSE(output.contains("\033"));
 }
 
 }  // namespace
@@ -27,7 +27,7 @@ void check_fits_a_terminal(const std::string& output) {
 TEST_CASE("audit agrees with what real drivers did with each image") {
   for (const recorded_answer& row : recorded_answers()) {
     INFO(row.image, " on ", row.driver);
-    CHECK(audited(image_path(row.image).u8string(), cat(row.driver), "sm_90") == row.status);
+    CHECK(audited(utf8(image_path(row.image)), cat(row.driver), "sm_90") == row.status);
   }
 }
 

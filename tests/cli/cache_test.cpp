@@ -9,8 +9,8 @@ TEST_CASE("cache info and clear touch only our own files") {
   const std::string theirs = files.write("notes.ccjit", "mine");
   CHECK(cudacompat_exits(0, {"cache", "info", "--json"}).json()["bytes"] == 5);
   check_contains(cudacompat_exits(0, {"cache", "clear"}).output, {"removed 1 entry"});
-  CHECK_FALSE(fs::exists(fs::u8path(ours)));
-  CHECK(fs::exists(fs::u8path(theirs)));
+  CHECK_FALSE(fs::exists(utf8_path(ours)));
+  CHECK(fs::exists(utf8_path(theirs)));
   cudacompat_exits(2, {"cache", "burn"});
 }
 

@@ -30,7 +30,7 @@ struct clinic : sandbox {
   }
 
   /// Checks the exit status and the list of findings, and returns their words.
-  std::string finds(int status, const char* ids) const {
+  std::string finds(int status, const std::string& ids) const {
     const nlohmann::json report =
         cudacompat_exits(status, {"doctor", "--json", "--root", *this / ""}).json();
     std::vector<std::string> found;
@@ -120,7 +120,7 @@ TEST_CASE("a Kepler owner is not told to update") {
   machine.add_toolkit("12.2");
   const std::string words = machine.finds(1, "toolkit-dropped-gpu toolkit-too-new last-driver");
   check_contains(words, {"No such driver exists", "CUDA 11.4 or older"});
-  CHECK_FALSE(cc::contains(words, "Update"));
+  CHECK_FALSE(words.contains("Update"));
 }
 
 TEST_CASE("a linked nvcc and a missing libdevice are found") {
@@ -130,9 +130,10 @@ TEST_CASE("a linked nvcc and a missing libdevice are found") {
   machine.finds(1, "libdevice");
 
   fs::create_directories(machine / "bin");
-  fs::create_symlink(toolkit_program("nvcc"), machine / "bin/nvcc");
-  check_contains(machine.finds(1, "nvcc-profile versions-differ libdevice"),
-                 {"path to libdevice library not specified"});
+  machine.add_toolkit("13.0");
+  fs::rename(machine / "usr/local/cuda", machine / "elsewhere");
+  fs::create_symlink(machine / "elsewhere/bin/nvcc", machine / "bin/nvcc");
+  check_contains(machine.finds(1, "nvcc-profile versions-differ"), {"path to libdevice library not specified"});
 }
 
 TEST_CASE("profilers are held against their libraries, the driver and the GPU") {
@@ -161,19 +162,19 @@ TEST_CASE("the report names no one, and audit replays it however it was saved") 
   const std::string report =
       cudacompat_exits(0, {"doctor", "--json", "--root", machine / ""}).output;
   for (const char* word : {"alice", "box7", "secret", "8932"})
-    CHECK_FALSE_MESSAGE(cc::contains(report, word), report);
+    CHECK_FALSE_MESSAGE(report.contains(word), report);
 
   std::string utf16 = "\xFF\xFE";
   for (const char c : report)
     utf16 += c == '\n' ? std::string("\r\0\n\0", 4) : std::string{c, '\0'};
   for (const std::string& saved : {report, "\xEF\xBB\xBF" + report, utf16,
                                    cc::system::read_file(source_path("formats/doctor-1.json"))}) {
-    check_contains(cudacompat_exits(1, {"audit", image_path("nvrtc11.8.sm_86.cubin").u8string(),
+    check_contains(cudacompat_exits(1, {"audit", utf8(image_path("nvrtc11.8.sm_86.cubin")),
                                         "--machine", machine.write("r.json", saved)})
                        .output,
                    {"sm_86, driver 470 (CUDA 11.4): runs", "sm_61, driver 470 (CUDA 11.4): fails"});
   }
-  cudacompat_exits(2, {"audit", image_path("nvrtc11.8.sm_86.cubin").u8string(), "--machine",
+  cudacompat_exits(2, {"audit", utf8(image_path("nvrtc11.8.sm_86.cubin")), "--machine",
                        machine.write("r.json", "{}")});
 }
 

@@ -63,8 +63,8 @@ TEST_CASE("NVRTC sees the host compiler's types and macros, beside the toolkit's
   const packing work;
   // The build ahead of time shows that each assertion holds under nvcc.
   work.pack(
-      0, {source_path("kernels/host_view.cu").u8string(), "--architectures=80-virtual",
-          "--embed-source", "--", "--default-stream=per-thread", "-DFROM_PACK", "--use_fast_math"});
+      0, {utf8(source_path("kernels/host_view.cu")), "--architectures=80-virtual", "--embed-source",
+          "--", "--default-stream=per-thread", "-DFROM_PACK", "--use_fast_math"});
   CHECK(targets_in(work.bundle) == "compute_80 source");
 }
 
@@ -83,7 +83,7 @@ __global__ void k(const char** out, int* p) { v(p); out[0] = caller(); out[1] = 
       work.pack(0, {source, "--architectures=75", "--", option, "-isystem",
                     work / cat(folder, "/vendor"), "-include", outside});
       bundles.push_back(work.read("out.ccb"));
-      for (const std::string& image : work.extract()) CHECK_FALSE(cc::contains(image, "/tmp"));
+      for (const std::string& image : work.extract()) CHECK_FALSE(image.contains("/tmp"));
     }
   }
   CHECK((bundles[0] == bundles[2]));

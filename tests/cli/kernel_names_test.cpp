@@ -157,7 +157,7 @@ TEST_CASE("ready images of two sources are told apart, and those of one are alte
   const std::string one = work.nvcc("one", source, {"--ptx", "-arch=compute_75"});
   work.pack(0, {one, work.nvcc("two", source, {"--ptx", "-arch=compute_80"})});
   check_contains(work["fill"], {"one:fill()", "two:fill()"});
-  fs::rename(fs::u8path(one), fs::u8path(work / "first"));
+  fs::rename(utf8_path(one), utf8_path(work / "first"));
   work.pack(0, {work / "first", work.nvcc("one", source, {"--cubin", "-arch=sm_80"})});
   CHECK(work["fill"] == "first:fill()");
 }

@@ -30,7 +30,7 @@ std::string kernel_in(const std::string& file) {
 
 /// nvcc parts its arguments at spaces, so the test's folder becomes the working directory.
 struct in_sandbox : packing {
-  in_sandbox() { fs::current_path(fs::u8path(*this / "")); }
+  in_sandbox() { fs::current_path(utf8_path(*this / "")); }
   in_sandbox(const in_sandbox&) = delete;
   in_sandbox& operator=(const in_sandbox&) = delete;
   ~in_sandbox() { fs::current_path(before); }
@@ -131,12 +131,11 @@ TEST_CASE("each option in our table is spelt as this nvcc spells it") {
     line = cc::trim(cc::take_line(line));
     INFO(std::string(name));
     if (line.empty()) {  // The help leaves out the options of the inner tools.
-      CHECK(cc::starts_with(option.short_name, "X"));
+      CHECK(option.short_name.starts_with("X"));
       continue;
     }
-    CHECK(cc::ends_with(line, cat("(-", option.short_name, ')')));
-    if (name != "dependency-output")
-      CHECK((name == option.long_name) == cc::starts_with(line, "(-"));
+    CHECK(line.ends_with(cat("(-", option.short_name, ')')));
+    if (name != "dependency-output") CHECK((name == option.long_name) == line.starts_with("(-"));
   }
 }
 

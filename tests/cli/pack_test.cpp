@@ -62,9 +62,9 @@ namespace { __global__ void hidden(int* p) { static __device__ int n; assert(p);
                   "--architectures", "80", "--embed-source", "--", "-lineinfo", "-w"});
     bundles.push_back(work.read("out.ccb"));
     for (const std::string& image : work.extract()) {
-      CHECK_FALSE(cc::contains(image, "cudacompat t"));
-      CHECK_FALSE(cc::contains(image, "/tmp"));
-      CHECK_FALSE(cc::contains(image, "47, 116, 109, 112"));
+      CHECK_FALSE(image.contains("cudacompat t"));
+      CHECK_FALSE(image.contains("/tmp"));
+      CHECK_FALSE(image.contains("47, 116, 109, 112"));
     }
   }
   CHECK((bundles[0] == bundles[1]));
@@ -135,9 +135,9 @@ TEST_CASE("every header that nvcc reads is a dependency, however it is named or 
   const packing work;
   work.write("third/a #1 $x ä.cuh", "");
   work.write("third/lib/a.cuh", "#include \"../a #1 $x ä.cuh\"\n");
-  fs::create_directory_symlink("third/lib", fs::u8path(work / "lib"));
+  fs::create_directory_symlink("third/lib", utf8_path(work / "lib"));
   const std::string source = work.write("a.cu", cat("#include \"lib/a.cuh\"\n", one_kernel));
-  for (const char* host : {"-ccbin=g++", "-ccbin=clang++"}) {
+  for (const char* host : {"-ccbin=/usr/bin/g++", "-ccbin=/usr/bin/clang++"}) {
     work.pack(0, {source, "--architectures", "75", "--depfile", work / "out.d", "--", host, "-x",
                   "cu", "-MMD", "-MP", "-MF", work / "mine.d"});
     check_contains(work.read("out.d"), {"/third/a\\ \\#1\\ $$x\\ ä.cuh", "/cuda_runtime.h"});
@@ -161,8 +161,7 @@ TEST_CASE(
     CHECK(best("too_new", {11, 7}) == cc::ptx_version{7, 7});
     CHECK_FALSE(best("too_new", {11, 6}).known());
     for (const std::string& ptx : work.extract())
-      CHECK((cc::contains(ptx, ".loc\t") || cc::contains(ptx, "bmsk")) ==
-            cc::contains(ptx, ".version 9"));
+      CHECK((ptx.contains(".loc\t") || ptx.contains("bmsk")) == ptx.contains(".version 9"));
   }
 }
 
@@ -179,7 +178,7 @@ TEST_CASE("--min-driver adds the PTX that it takes, or names what prevents it") 
       {"sm_86", "drivers 470 to 510", "too_new(int*)", "isspacep", "raise MIN_DRIVER to 515",
        "CUDA 11.x"});
   work.pack(0, {source, "--architectures", "86-real", "--min-driver", "11.7"});
-  work.pack(1, {image_path("nvrtc13.0.sm_86.cubin").u8string(), "--min-driver", "535"});
+  work.pack(1, {utf8(image_path("nvrtc13.0.sm_86.cubin")), "--min-driver", "535"});
 }
 
 }  // namespace test

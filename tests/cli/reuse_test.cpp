@@ -25,13 +25,13 @@ struct rebuilding : packing {
     CHECK((read("out.ccb") == from_scratch));
     int written = 0;
     for (const auto& [file, time] : results())
-      written += before.count(file) == 0 || before.at(file) != time ? 1 : 0;
+      written += !before.contains(file) || before.at(file) != time ? 1 : 0;
     return written;
   }
 
   std::map<fs::path, fs::file_time_type> results() const {
     std::map<fs::path, fs::file_time_type> times;
-    for (const fs::path& file : cc::system::list_folder(fs::u8path(*this / "steps/b")))
+    for (const fs::path& file : cc::system::list_folder(utf8_path(*this / "steps/b")))
       times[file] = fs::last_write_time(file);
     return times;
   }

@@ -15,7 +15,7 @@ std::string text_sections(const std::string& cubin) {
   const cc::format::elf_file file(cubin);
   std::string code;
   for (const cc::format::elf_section& section : file.sections()) {
-    if (cc::starts_with(file.name_of(section), ".text.")) code += file.bytes_in(section);
+    if (file.name_of(section).starts_with(".text.")) code += file.bytes_in(section);
   }
   REQUIRE_FALSE(code.empty());
   return code;
@@ -26,7 +26,7 @@ std::string text_sections(const std::string& cubin) {
 TEST_CASE("widened PTX gives the same machine code as nvcc's own") {
   const packing work;
   for (const char* name : {"kernels/launches.cu", "kernels/libraries.cu"}) {
-    const std::string source = source_path(name).u8string();
+    const std::string source = utf8(source_path(name));
     const std::string original = work / "original.ptx";
     expect(0, toolkit_program("nvcc"), {"--ptx", "-arch=compute_75", source, "-o", original});
     cudacompat_exits(0, {"widen", original, "-o", work / "widened.ptx"});
@@ -51,8 +51,8 @@ TEST_CASE("widen lowers the PTX in a built file under each codec, and says what 
                    {"to 6.3 (driver 410), line info removed", "CUDA 13 runtime"});
     CHECK((work.read("app") == before));
     CHECK(work.read("wide").size() == before.size());
-    CHECK(fs::status(fs::u8path(work / "wide")).permissions() ==
-          fs::status(fs::u8path(file)).permissions());
+    CHECK(fs::status(utf8_path(work / "wide")).permissions() ==
+          fs::status(utf8_path(file)).permissions());
     const auto image =
         cudacompat_exits(0, {"inspect", work / "wide", "--json"}).json()["images"].back();
     CHECK(image["isa"] == "6.3");
@@ -70,13 +70,13 @@ TEST_CASE("widen keeps what a file has besides its bytes, and makes nothing setu
   const std::string file = work.nvcc("k.o", one_kernel, {"-c", "-arch=compute_75"});
   const std::string original = work.read("k.o");
   const auto status_of = [](const std::string& path) {
-    struct stat found {};
+    struct stat found{};
     REQUIRE(stat(path.c_str(), &found) == 0);
     return std::tuple(found.st_mode & 07777, found.st_uid, found.st_gid, found.st_nlink);
   };
   for (const bool has_link : {false, true}) {
     work.write("k.o", original);
-    if (has_link) fs::create_hard_link(fs::u8path(file), fs::u8path(work / "link"));
+    if (has_link) fs::create_hard_link(utf8_path(file), utf8_path(work / "link"));
     const bool has_attributes = setxattr(file.c_str(), "user.origin", "ours", 4, 0) == 0;
     if (geteuid() == 0) REQUIRE(chown(file.c_str(), 1234, 4321) == 0);
     REQUIRE(chmod(file.c_str(), 06750) == 0);
@@ -96,7 +96,7 @@ TEST_CASE("widen keeps what a file has besides its bytes, and makes nothing setu
   auto received = std::async(std::launch::async, [&] { return run("/bin/cat", {pipe}).output; });
   cudacompat_exits(0, {"widen", file, "-o", pipe});
   CHECK((received.get() == work.read("copy")));
-  CHECK(fs::is_fifo(fs::u8path(pipe)));
+  CHECK(fs::is_fifo(utf8_path(pipe)));
 }
 
 }  // namespace test

@@ -68,7 +68,7 @@ class writer {
 
   static std::string numbered(std::string_view text, unsigned number) {
     std::string filled(text);
-    std::replace(filled.begin(), filled.end(), '@', static_cast<char>('0' + number));
+    std::ranges::replace(filled, '@', static_cast<char>('0' + number));
     return filled;
   }
 

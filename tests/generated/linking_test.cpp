@@ -15,10 +15,10 @@ namespace format = cc::format;
 std::map<std::string, int> definitions_in(std::string_view ptx) {
   std::map<std::string, int> counts;
   for (const std::string_view line : cc::split(ptx, "\n")) {
-    const bool defines = cc::starts_with(line, ".global") || cc::starts_with(line, ".const") ||
-                         cc::contains(line, "{ .global");
-    const bool is_ours = cc::contains(line, "$str") || cc::contains(line, " __") ||
-                         cc::contains(line, "cudacompat_addresses");
+    const bool defines =
+        line.starts_with(".global") || line.starts_with(".const") || line.contains("{ .global");
+    const bool is_ours =
+        line.contains("$str") || line.contains(" __") || line.contains("cudacompat_addresses");
     if (defines && !is_ours) ++counts[std::string(line.substr(0, line.find(';')))];
   }
   return counts;

@@ -108,7 +108,7 @@ TEST_CASE("generated modules give nvcc's results on every route, split and whole
     for (const auto& [route, api] : routes) {
       const cc::report log = must(cc::select(api.code, "k0", api.options)).report();
       INFO(log.text());
-      CHECK(cc::starts_with(route_of(log), route));
+      CHECK(route_of(log).starts_with(route));
       const results seen = run_steps(*module, api);
       REQUIRE(seen.size() + 5 >= expected.size());
       CHECK(cc::join(seen, " ") ==

@@ -65,7 +65,7 @@ TEST_CASE("every image that this driver runs is run, and so is PTX that is too n
     if (!(is_as_recorded && row.status == 0) && !is_planned) continue;
     INFO(row.image);
     const float y0 = run_saxpy(must(cc::select<saxpy>(code, "saxpy")));
-    if (!cc::starts_with(row.image, "order")) CHECK(y0 == 3);
+    if (!row.image.starts_with("order")) CHECK(y0 == 3);
     if (is_as_recorded && row.status == 0) CHECK(y0 == row.y0);
     ++ran;
   }
@@ -115,8 +115,7 @@ TEST_CASE("the JIT and NVRTC are given the options of ptxas") {
 
 TEST_CASE("a bundle of format 1 has one value of a constant in all its parts") {
   const auto no_cubin = [](const cc::candidate& each) { return each.route == cc::route::cubin; };
-  const cc::bundle code =
-      must(cc::bundle::open(source_path("formats/bundle-1-copies.ccb").u8string()));
+  const cc::bundle code = must(cc::bundle::open(utf8(source_path("formats/bundle-1-copies.ccb"))));
   for (const cc::options& options :
        {cc::options(), cc::options().veto(no_cubin), cc::options().prefer_source()}) {
     must(must(must(cc::select(code, "second", options)).global<int>("gain")).write(500));

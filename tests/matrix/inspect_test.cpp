@@ -12,7 +12,7 @@ std::multiset<std::string> listed_by_cuobjdump(const std::string& file) {
   for (const std::string_view line : cc::split(listing, "\n")) {
     const std::vector<std::string_view> words = cc::split(line, ".");
     // It spells a family target as the plain one.
-    if (cc::contains(line, " file "))
+    if (line.contains(" file "))
       images.insert(cat(words.back(), cc::parse_architecture(words[words.size() - 2]).sm));
   }
   return images;

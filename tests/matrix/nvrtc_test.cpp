@@ -85,7 +85,7 @@ TEST_CASE("copies are found in each layout, and never in the working directory")
   check_contains(found("VIRTUAL_ENV", component("pip")), {"\"11.7\""});
   check_contains(found("LD_LIBRARY_PATH", component("nvrtc-10.2/lib")), {"libnvrtc.so.10.2"});
   for (const char* path : {".", ":", "/nowhere:"})
-    CHECK_FALSE(cc::contains(found("LD_LIBRARY_PATH", path), "libnvrtc.so.10.2"));
+    CHECK_FALSE(found("LD_LIBRARY_PATH", path).contains("libnvrtc.so.10.2"));
 }
 
 }  // namespace test

@@ -16,8 +16,8 @@ std::set<std::string> entry_points_in_use() {
     const std::string bytes = cc::system::read_file(runtime);
     for (const std::string_view data : cc::format::read_contents(bytes).read_only_data) {
       for (const std::string_view text : cc::split(data, {":\0", 2})) {
-        const bool is_name = std::all_of(text.begin(), text.end(), cc::is_word);
-        if (is_name && text.size() > 5 && cc::starts_with(text, "cu") && text[2] <= 'Z')
+        const bool is_name = std::ranges::all_of(text, cc::is_word);
+        if (is_name && text.size() > 5 && text.starts_with("cu") && text[2] <= 'Z')
           names.emplace(text);
       }
     }
@@ -42,14 +42,14 @@ TEST_CASE("the loader works with the real old drivers as far as they go, and kno
       exported.insert(symbol.text);
     for (const cc::system::driver_symbols& row : cc::system::later_driver_symbols) {
       for (const std::string_view name : cc::split(row.names, " ")) {
-        CHECK_MESSAGE((exported.count(cat("cu", name)) != 0) == (row.since <= driver.cuda),
+        CHECK_MESSAGE((exported.contains(cat("cu", name))) == (row.since <= driver.cuda),
                       std::string(name));
       }
     }
     // Each entry point that we ask for, in the driver that it would ask.
     for (const std::string& name : entry_points_in_use()) {
       const bool is_due = cc::system::first_driver_with(name) <= driver.cuda;
-      CHECK_MESSAGE((exported.count(name) != 0) == is_due, name);
+      CHECK_MESSAGE((exported.contains(name)) == is_due, name);
     }
   }
 }

@@ -20,11 +20,11 @@ TEST_CASE("no instruction gets a floor that a real old JIT refuses") {
         cat(".version 9.0\n.target sm_", line.substr(0, space),
             "\n.address_size 64\n.visible .entry k(.param .u64 in)\n{\n",
             ".reg .pred p;\n.reg .b16 h;\n.reg .b32 r;\n.reg .f32 f;\n.reg .b64 d;\n.reg .f64 g;\n",
-            cc::contains(line, "b128") ? ".reg .b128 q;\n" : "", "ld.param.u64 d, [in];\n",
+            line.contains("b128") ? ".reg .b128 q;\n" : "", "ld.param.u64 d, [in];\n",
             line.substr(space + 1), "\nret;\n}\n"));
     const program_run widened =
         cudacompat_exits(0, {"widen", file, "-o", file, "--min-driver", "410"});
-    CHECK_FALSE_MESSAGE(cc::contains(widened.output, "left alone"), std::string(line));
+    CHECK_FALSE_MESSAGE(widened.output.contains("left alone"), std::string(line));
     const cc::image code = cc::format::describe_ptx(files.read("k.ptx"));
     for (const old_driver& driver : old_drivers) {
       if (cc::rules::isa_on_driver(code.isa, driver.cuda).runs != cc::answer::yes) continue;

@@ -16,7 +16,7 @@ bool is_promised(const std::string& file, const old_driver& driver) {
   REQUIRE((status == 0 || status == 1));
   if (status != 0) return false;
   const sandbox files;
-  const std::string bytes = cc::system::read_file(fs::u8path(file));
+  const std::string bytes = cc::system::read_file(utf8_path(file));
   const cc::format::fatbin_entry entry = cc::format::read_fatbin(bytes).entries.at(0);
   const program_run jit = driver.compile(
       {86}, files.write("entry.ptx", cc::format::clean_ptx(entry.unpack())), entry.ptxas_options());
@@ -56,9 +56,9 @@ TEST_CASE(
     "a kernel gets a copy of its parameter, or memory for its tiles, only where that is safe") {
   const packing work;
   for (const char* option : {"-O3", "-G"}) {
-    work.pack(0, {source_path("kernels/parameters.cu").u8string(),
-                  source_path("kernels/large_tiles.cu").u8string(), "--architectures", "86-virtual",
-                  "--", option});
+    work.pack(
+        0, {utf8(source_path("kernels/parameters.cu")), utf8(source_path("kernels/large_tiles.cu")),
+            "--architectures", "86-virtual", "--", option});
     CHECK(kernels_left_out(work, driver_470, 86) ==
           cat("asks_where reads_as_global ", option == std::string_view("-G") ? "with_room " : "",
               "without_room"));
@@ -67,9 +67,9 @@ TEST_CASE(
 
 TEST_CASE("sources that are linked at load are promised together") {
   const packing work;
-  work.pack(0, {source_path("kernels/linked/callers.cu").u8string(),
-                source_path("kernels/linked/callees.cu").u8string(), "--architectures",
-                "75-virtual", "--", "-rdc=true", "-lineinfo"});
+  work.pack(0, {utf8(source_path("kernels/linked/callers.cu")),
+                utf8(source_path("kernels/linked/callees.cu")), "--architectures", "75-virtual",
+                "--", "-rdc=true", "-lineinfo"});
   for (const old_driver& driver : old_drivers) CHECK(kernels_left_out(work, driver, 75) == "");
 }
 
@@ -108,9 +108,9 @@ TEST_CASE("an option of ptxas is promised only to a JIT that knows it") {
 
 TEST_CASE("audit sees through a version that is lower than the code needs") {
   const packing work;
-  const std::string whole = cc::system::read_file(fs::u8path(source_of("demanding.cu")));
+  const std::string whole = cc::system::read_file(utf8_path(source_of("demanding.cu")));
   const std::string ptx =
-      cc::system::read_file(fs::u8path(work.nvcc("all.ptx", whole, {"--ptx", "-arch=compute_86"})));
+      cc::system::read_file(utf8_path(work.nvcc("all.ptx", whole, {"--ptx", "-arch=compute_86"})));
   std::set<std::string> refused[2];
   for (const cc::format::part& piece :
        cc::format::build_from_ptx(ptx, {{}, cc::format::grain::kernel}).parts) {

@@ -12,9 +12,7 @@ namespace test {
 inline const old_driver& driver_470 = old_drivers[0];
 inline const old_driver& driver_535 = old_drivers[1];
 
-inline std::string source_of(const char* name) {
-  return source_path(cat("matrix/", name)).u8string();
-}
+inline std::string source_of(const char* name) { return utf8(source_path(cat("matrix/", name))); }
 
 /// Has the real JIT compile each part that the bundle promises it, as the loader would give it.
 /// Returns the kernels that are not promised.

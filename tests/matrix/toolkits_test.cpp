@@ -73,7 +73,7 @@ TEST_CASE("one more toolkit loses no machine") {
 
 TEST_CASE("a cubin with large parameters, or a call to the driver, needs more than its major") {
   const packing work;
-  const std::string source = source_path("matrix/demanding.cu").u8string();
+  const std::string source = utf8(source_path("matrix/demanding.cu"));
   work.pack(0, {source, "--architectures", "86-real", "--toolkit", component("cuda-12.9")});
   const cc::bundle code = must(cc::bundle::open(work.bundle));
   const auto first_minor = [&](const char* kernel) {
@@ -121,9 +121,9 @@ TEST_CASE(
   CHECK(route_of(must(cc::select(code, "k<1>")).report()) == "cubin sm_35");
   must(cc::select(code, "k<2>", cc::options().nvrtc(nvrtc)));
   const cc::format::bundle_reader reader(bundles[0]);
-  CHECK_FALSE(cc::contains(reader.unpack(reader.part(reader.part_count() - 1)), "Free Software"));
+  CHECK_FALSE(reader.unpack(reader.part(reader.part_count() - 1)).contains("Free Software"));
 
-  work.pack(0, {source_path("kernels/linked/callers.cu").u8string(),
+  work.pack(0, {utf8(source_path("kernels/linked/callers.cu")),
                 work.write("b.cu",
                            "__constant__ int gain;\n__managed__ int calls;\n__device__ int "
                            "twice(int v) { return 2 * v; }"),
@@ -133,8 +133,8 @@ TEST_CASE(
 TEST_CASE("-dlto inlines across sources in the cubin, and keeps PTX to link at load") {
   const packing work;
   const auto cubin_has_callee = [&](const char* option) {
-    work.pack(0, {source_path("kernels/linked/callers.cu").u8string(),
-                  source_path("kernels/linked/callees.cu").u8string(), "--architectures", "86",
+    work.pack(0, {utf8(source_path("kernels/linked/callers.cu")),
+                  utf8(source_path("kernels/linked/callees.cu")), "--architectures", "86",
                   "--instantiate", "constant<2>", "--min-driver", "470", "--toolkit",
                   component("cuda-12.9"), "--", option});
     CHECK(targets_in(work.bundle) == "sm_86 compute_86");
@@ -142,9 +142,8 @@ TEST_CASE("-dlto inlines across sources in the cubin, and keeps PTX to link at l
     CHECK(route_of(must(cc::select(must(cc::bundle::open(work.bundle)))).report()) ==
           "cubin sm_86");
     const std::vector<std::string> images = work.extract();
-    return std::any_of(images.begin(), images.end(), [](const std::string& each) {
-      return cc::contains(each, ".text._Z5twicei");
-    });
+    return std::ranges::any_of(
+        images, [](const std::string& each) { return each.contains(".text._Z5twicei"); });
   };
   CHECK(cubin_has_callee("-rdc=true"));
   CHECK_FALSE(cubin_has_callee("-dlto"));
@@ -153,7 +152,7 @@ TEST_CASE("-dlto inlines across sources in the cubin, and keeps PTX to link at l
 TEST_CASE("each toolkit's headers go to its own NVRTC") {
   const packing work;
   work.pack(0, with_both_toolkits(
-                   {source_path("kernels/libraries.cu").u8string(), "--architectures", "none"}));
+                   {utf8(source_path("kernels/libraries.cu")), "--architectures", "none"}));
   const simulated_machine machine("cuda=13000 gpus=61");
   const cc::report report = must(cc::select(must(cc::bundle::open(work.bundle)),
                                             cc::options().nvrtc(component("cuda-12.9"))))

@@ -4,7 +4,7 @@ foreach(how moved_prefix archive makefile subproject)
 endforeach()
 set_tests_properties(packaging.subproject PROPERTIES PROCESSORS 2)
 
-set(nvccs ${CMAKE_CUDA_COMPILER})
+set(nvccs ${toolkit_folder}/bin/nvcc)
 if(CUDACOMPAT_COMPONENTS)
   list(APPEND nvccs ${CUDACOMPAT_COMPONENTS}/cuda-12.9/bin/nvcc)
 endif()
@@ -15,6 +15,9 @@ foreach(nvcc major IN ZIP_LISTS nvccs majors)
                                                     ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR} ${nvcc})
   endif()
 endforeach()
+if(TEST packaging.runtime12)  # This one's C++ is built by nvcc's host compiler, which is older than ours.
+  set_tests_properties(packaging.runtime12 PROPERTIES ENVIRONMENT CXX=/usr/bin/g++)
+endif()
 add_test(NAME packaging.headers
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/headers.sh ${PROJECT_SOURCE_DIR} ${nvccs})
 add_test(NAME packaging.layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh ${PROJECT_SOURCE_DIR})

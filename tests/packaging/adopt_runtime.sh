@@ -30,7 +30,8 @@ says() {
 }
 runs() { says 0 "ptx compute_86" cudaSuccess -- "$@"; }
 
-says 0 Generating -- cmake -S . -B out -G Ninja "-DCMAKE_PREFIX_PATH=$work/prefix" "-DCMAKE_CUDA_COMPILER=$nvcc"
+says 0 Generating -- cmake -S . -B out -G Ninja "-DCMAKE_PREFIX_PATH=$work/prefix" "-DCMAKE_CUDA_COMPILER=$nvcc" \
+  "-DCMAKE_LIBRARY_PATH=${nvcc%/bin/*}/lib" # Ahead of another toolkit's in the system's folders.
 says 0 "nothing needs a driver newer than 470" -- cmake --build out
 runs out/with_archive
 runs out/linked

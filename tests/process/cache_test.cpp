@@ -11,7 +11,7 @@ namespace {
 struct cached_app : own_cache {
   /// The app's log.
   static std::string start() { return expect(0, TEST_APP, {"source"}).output; }
-  static bool compiles() { return cc::contains(start(), "compiling"); }
+  static bool compiles() { return start().contains("compiling"); }
 };
 
 /// The real NVRTC behind one that counts and fails.
@@ -37,7 +37,7 @@ TEST_CASE("32 processes that want one entry compile it once") {
   for (auto& each : runs) {
     const program_run done = each.get();
     CHECK_MESSAGE(done.status == 0, done.output);
-    compiles += cc::contains(done.output, "nvrtcCompileProgram") ? 1 : 0;
+    compiles += done.output.contains("nvrtcCompileProgram") ? 1 : 0;
   }
   CHECK(compiles == 1);
   CHECK(app.cache_files().size() == 1);
@@ -50,10 +50,10 @@ TEST_CASE("each NVRTC call fails in turn, and the next way is taken") {
                                    cat(wrapped_nvrtc(app, real), ':', TEST_TOOLKIT_DIR));
   const scoped_environment settings[] = {{"REAL_NVRTC", real}, {"CUDACOMPAT_CACHE", "off"}};
   int call = 0;
-  for (std::string log = "fault"; cc::contains(log, "fault"); ++call) {
+  for (std::string log = "fault"; log.contains("fault"); ++call) {
     const scoped_environment which("FAIL_CALL", cat(call));
     log = cached_app::start();
-    CHECK_FALSE(cc::contains(log, "leaked"));
+    CHECK_FALSE(log.contains("leaked"));
   }
   CHECK(call > 5);
 }
@@ -62,7 +62,7 @@ TEST_CASE("each file-system call fails in turn, on a miss and on a hit, and sele
   const cached_app app;
   for (const bool is_hit : {false, true}) {
     int call = 0;
-    for (std::string log = "fault"; cc::contains(log, "fault"); ++call) {
+    for (std::string log = "fault"; log.contains("fault"); ++call) {
       if (!is_hit) fs::remove_all(app / "cache");
       {
         const scoped_environment faults[] = {{"LD_PRELOAD", TEST_FAULTY_FILES},

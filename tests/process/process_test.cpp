@@ -56,7 +56,7 @@ TEST_CASE("the demo needs no NVIDIA library, and explains a stub") {
       cudacompat_exits(0, {"audit", TEST_DEMO, "--driver", "410", "--gpu", "75", "--json"}).json();
   CHECK(gate["machines"][0]["status"] == "JIT");
   const std::string needed = expect(0, "/usr/bin/ldd", {TEST_DEMO}).output;
-  for (const char* name : {"libcuda", "libnv"}) CHECK_FALSE(cc::contains(needed, name));
+  for (const char* name : {"libcuda", "libnv"}) CHECK_FALSE(needed.contains(name));
 
   const sandbox files;
   fs::create_symlink(TEST_DRIVER_STUB, files / "libcuda.so.1");

@@ -22,7 +22,7 @@ char __cudaInitModule(void** handle);
 namespace test {
 
 inline std::string fatbin_bytes(std::string_view name) {
-  return cc::system::read_file(fs::u8path(cat(TEST_FATBIN_DIR, '/', name, ".fatbin")));
+  return cc::system::read_file(utf8_path(cat(TEST_FATBIN_DIR, '/', name, ".fatbin")));
 }
 
 /// A fatbin that is registered for as long as this lives.

@@ -8,8 +8,8 @@ TEST_CASE("a bundle of format 1 opens whole") {
   for (const char* route : {"cubin", "ptx", "source"}) {
     const scoped_environment force("CUDACOMPAT_FORCE", route);
     const cc::module loaded =
-        must(cc::select(must(cc::bundle::open(source_path("formats/bundle-1.ccb").u8string()))));
-    CHECK(cc::starts_with(route_of(loaded.report()), route));
+        must(cc::select(must(cc::bundle::open(utf8(source_path("formats/bundle-1.ccb"))))));
+    CHECK(route_of(loaded.report()).starts_with(route));
     must(loaded.kernel<saxpy>("saxpy"));
     must(loaded.kernel<void(unsigned*)>("fill<3, std::uint32_t>"));
     CHECK(must(loaded.global<float>("weights")).size() == 4);

@@ -34,7 +34,7 @@ TEST_CASE("code that cannot wait for the kernel ahead of it never overlaps that"
   const simulated_machine machine("gpus=100");  // It gets the PTX for sm_80.
   const auto kernel = must(cc::select<void(int*)>(basic, "add(int*)"));
   must(kernel.launch(cc::launch_config(1, 1).overlapping(), nullptr));
-  CHECK_FALSE(cc::contains(simulated_last_launch(), "overlapping"));
+  CHECK_FALSE(std::string_view(simulated_last_launch()).contains("overlapping"));
 }
 
 TEST_CASE("buffers copy both ways, and refuse what does not fit") {

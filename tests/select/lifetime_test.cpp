@@ -190,7 +190,7 @@ TEST_CASE(
   for (const char* route : {"cubin", "ptx", "source"}) {
     const scoped_environment force("CUDACOMPAT_FORCE", route);
     for (const char* driver : old_and_new_drivers) {
-      if (route == std::string("cubin") && cc::contains(driver, "cuda=")) continue;
+      if (route == std::string("cubin") && std::string_view(driver).contains("cuda=")) continue;
       for (const int status : {2, 999}) {
         int calls = 0;
         for (bool has_failed = true; has_failed; ++calls) {

@@ -13,7 +13,7 @@ std::string code_of(const cc::bundle& code, const char* kernel) {
 
 TEST_CASE("only a driver that lacks an instruction gets its rewrite") {
   const simulated_machine machine("cuda=11040 gpus=86");
-  CHECK_FALSE(cc::contains(code_of(rewritten, "masked"), "bmsk"));
+  CHECK_FALSE(code_of(rewritten, "masked").contains("bmsk"));
   simulated_machine::restart("cuda=11070 gpus=86");
   check_contains(code_of(rewritten, "masked"), {"bmsk", ".version 7.7"});
   simulated_machine::restart("gpus=86");
@@ -26,7 +26,7 @@ TEST_CASE("relocatable PTX is linked at load, on old drivers too") {
     const bool is_old = must(cc::probe()).driver.major == 11;
     const std::string code = code_of(linked, "apply");
     check_contains(code, {".visible .entry _Z5applyPi", ".visible .func"});
-    CHECK(cc::contains(code, "bmsk") != is_old);
+    CHECK(code.contains("bmsk") != is_old);
 
     const cc::module loaded = must(cc::select(linked));
     CHECK(must(loaded.kernel("callers.cu:read_own")).native_handle() !=

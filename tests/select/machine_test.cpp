@@ -90,7 +90,7 @@ TEST_CASE("the remedy is one that the GPU can reach") {
                  {"Driver 470", "update the NVIDIA driver to 52"});
   const std::string kepler = sentence("nvrtc12.8.compute_50.ptx", {11, 4}, 35);
   check_contains(kepler, {"build for sm_35", "11.4 or older"});
-  CHECK_FALSE(cc::contains(kepler, "update"));
+  CHECK_FALSE(kepler.contains("update"));
 
   const cc::bundle source = must(cc::bundle::from_source("__global__ void k() {}"));
   check_contains(must(cc::plan(source, {{11, 4}, {30}, {{{11, 4}}}})).error,

@@ -43,7 +43,8 @@ TEST_CASE("kernels that must stay together are compiled on all cores, where the 
     simulated_machine::restart(driver);
     const auto loaded = must(cc::select(must(cc::bundle::from_images({ptx})), "a"));
     CHECK(simulated_jit_options(loaded.native_handle()) ==
-          (cc::contains(driver, "13") ? cat("34=", cc::system::usable_cores(), ' ') : ""));
+          (std::string_view(driver).contains("13") ? cat("34=", cc::system::usable_cores(), ' ')
+                                                   : ""));
   }
 }
 

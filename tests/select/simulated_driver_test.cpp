@@ -24,7 +24,7 @@ int load_and_launch(const std::string& image) {
 /// What the `order` images write: see tests/images/README.md.
 int mark_of_last_launch() {
   std::string_view target = cc::split(simulated_last_launch(), " ").at(1);
-  const int base = cc::starts_with(target, "compute") ? 100 : 0;
+  const int base = target.starts_with("compute") ? 100 : 0;
   target.remove_prefix(target.find('_') + 1);
   const int sm = cc::take_number(target);
   return base + sm + (target == "a" ? 1 : 0);
@@ -38,8 +38,7 @@ TEST_CASE("the simulated driver does what the real ones did") {
     INFO(row.image, " on ", row.driver);
     start(row.driver, 90);
     CHECK(load_and_launch(image_bytes(row.image)) == row.status);
-    if (row.status == 0 && cc::starts_with(row.image, "order"))
-      CHECK(mark_of_last_launch() == row.y0);
+    if (row.status == 0 && row.image.starts_with("order")) CHECK(mark_of_last_launch() == row.y0);
   }
 }
 
@@ -51,7 +50,7 @@ TEST_CASE("select runs every image that the driver runs, and picks the same entr
     start(row.driver, 90);
     must(must(cc::select<saxpy>(bundle_of({row.image}), "saxpy"))
              .launch({1, 1}, 1, 2.0F, nullptr, nullptr));
-    if (cc::starts_with(row.image, "order")) CHECK(mark_of_last_launch() == row.y0);
+    if (row.image.starts_with("order")) CHECK(mark_of_last_launch() == row.y0);
   }
 }
 
@@ -60,7 +59,7 @@ TEST_CASE("properties of plan hold for random images on random machines") {
   std::vector<std::string> files;
   std::vector<cc::variant> described;
   for (const recorded_answer& row : recorded_answers()) {
-    if (row.driver.minor != 0 || cc::ends_with(row.image, ".fatbin")) continue;
+    if (row.driver.minor != 0 || row.image.ends_with(".fatbin")) continue;
     files.push_back(image_bytes(row.image));
     described.push_back({cc::format::builds_in(files.back()).at(0).code});
     described.back().code.widened = true;
@@ -83,7 +82,7 @@ TEST_CASE("properties of plan hold for random images on random machines") {
       best = now;
     }
     const cc::candidate first = cc::plan(variants, host).front();
-    if (std::count(loads.begin(), loads.end(), true) != 0) {
+    if (std::ranges::count(loads, true) != 0) {
       ++runnable;
       CHECK_MESSAGE((first.verdict.runs != cc::answer::no && loads[first.variant]), "round ",
                     round);

@@ -88,7 +88,7 @@ TEST_CASE("source given at run time reads no file, and passes on or refuses each
   const simulated_machine machine;
   const fs::path before = fs::current_path();
   const std::string header = machine.files.write("tuning.h", "\n");
-  fs::current_path(fs::u8path(header).parent_path());
+  fs::current_path(utf8_path(header).parent_path());
   for (const char* text :
        {"#include \"tuning.h\"", "#include \"own.h\"", "#define H \"tuning.h\"\n#include H"}) {
     const cc::bundle code =
@@ -106,8 +106,8 @@ TEST_CASE("source given at run time reads no file, and passes on or refuses each
       "static_assert(A == 1 && B == 2 && C == 3);\n__global__ void k() {}",
       {{"d/c.h", "#include \"e.h\""}, {"d/e.h", "#define C 3"}},
       {"-UA", "-DA=1,B=2", "-include", "d/c.h", "-Xptxas=-O1", "-maxrregcount", "40"}));
-  CHECK(cc::ends_with(simulated_jit_options(must(cc::select(code, "k")).native_handle()),
-                      "0=40 -O1"));
+  CHECK(std::string_view(simulated_jit_options(must(cc::select(code, "k")).native_handle()))
+            .ends_with("0=40 -O1"));
   const auto no_ptx = [](const cc::candidate& each) {
     return each.code.kind == cc::code_kind::ptx;
   };

@@ -31,7 +31,7 @@ void end(context& ended) {
 template <class Predicate>
 context& find_or_add(const Predicate& matches) {
   auto& all = state().contexts;
-  const auto found = std::find_if(all.begin(), all.end(), matches);
+  const auto found = std::ranges::find_if(all, matches);
   return found != all.end() ? *found : all.emplace_back();
 }
 

@@ -45,7 +45,7 @@ ENTRY_POINT(cuLinkAddData_v2, (link_state * to, int kind, const void* image), (t
 ENTRY_POINT(cuLinkComplete, (link_state * all, const void** image, std::size_t* size),
             (all, image, size)) {
   for (const std::string& function : all->declared) {
-    if (all->defined.count(function) == 0)
+    if (!all->defined.contains(function))
       return all->fail(999, "error   : Undefined reference to '" + function + "' in 'input'");
   }
   *image = all->text.c_str();

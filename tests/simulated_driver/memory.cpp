@@ -14,7 +14,7 @@ using simulated::state;
 int copy(void* to, const void* from, std::size_t size, void* stream) {
   context* home = nullptr;
   if (const int status = simulated::current(home)) return status;
-  if (state().capturing.count(stream) != 0) {
+  if (state().capturing.contains(stream)) {
     state().graph.push_back({to, from, size});
   } else {
     std::memcpy(to, from, size);
@@ -30,7 +30,7 @@ void release(simulated::user_object* object) {
 
 /// Takes out of the current context what it made; anything else would crash or free another's.
 template <class List, class Predicate>
-int give_back(List context::*list, const Predicate& matches) {
+int give_back(List context::* list, const Predicate& matches) {
   context* home = nullptr;
   if (const int status = simulated::current(home)) return status;
   const std::size_t before = (home->*list).size();
@@ -125,7 +125,7 @@ ENTRY_POINT(cuStreamDestroy_v2, (void* stream), (stream)) {
 
 ENTRY_POINT(cuStreamSynchronize, (void* stream), (stream)) {
   context* home = nullptr;
-  return state().capturing.count(stream) != 0 ? 900 : simulated::current(home);
+  return state().capturing.contains(stream) ? 900 : simulated::current(home);
 }
 
 LATER_ENTRY_POINT(cuStreamIsCapturing, 10000, (void* stream, int* status), (stream, status)) {

@@ -48,7 +48,7 @@ int load(void** handle, const void* image) {
   ++state().counts["loads"];
   if (loaded.is_ptx && state().number("jit") != 0) return state().number("jit");
   if (status != 0) return status;
-  if (state().settings.count("refuse") != 0 && state().settings["refuse"] == loaded.target())
+  if (state().settings.contains("refuse") && state().settings["refuse"] == loaded.target())
     return 200;
   *handle = &home->modules.emplace_back(simulated::module{home, std::move(loaded)});
   return 0;
@@ -68,7 +68,7 @@ std::string describe(unsigned count, const int* options, void* const* values) {
 std::vector<char>* variable_in(simulated::module& module, const char* name) {
   const auto found = module.loaded.variables.find(name);
   if (found == module.loaded.variables.end()) return nullptr;
-  if (module.from == nullptr || module.loaded.managed.count(name) == 0) return &found->second;
+  if (module.from == nullptr || !module.loaded.managed.contains(name)) return &found->second;
   return &module.from->managed.insert(*found).first->second;
 }
 
@@ -79,7 +79,7 @@ struct launch_config {
   struct attribute {
     int id;
     alignas(8) unsigned value[16];
-  } * attributes;
+  }* attributes;
   unsigned attribute_count;
 };
 
@@ -169,7 +169,7 @@ LATER_ENTRY_POINT(cuKernelGetFunction, 12000, (void** found, void* kernel), (fou
 ENTRY_POINT(cuModuleGetFunction, (void** found, void* handle, const char* name),
             (found, handle, name)) {
   simulated::module& module = live_module(handle);
-  if (!module.loaded.is_opaque && module.loaded.kernels.count(name) == 0) return 500;
+  if (!module.loaded.is_opaque && !module.loaded.kernels.contains(name)) return 500;
   *found = &module.functions.emplace(name, function{&module, name}).first->second;
   return 0;
 }

@@ -118,7 +118,7 @@ int current(context*& found);
   SIMULATED_EXPORT(name, parameters, arguments)
 #else
 #define SIMULATED_EXPORT_SINCE(name, since, parameters, arguments)         \
-  extern "C" auto resolve_##name()->decltype(&entered_##name) {            \
+  extern "C" auto resolve_##name() -> decltype(&entered_##name) {          \
     return simulated::is_present(#name, since) ? entered_##name : nullptr; \
   }                                                                        \
   extern "C" int name parameters __attribute__((ifunc("resolve_" #name)));

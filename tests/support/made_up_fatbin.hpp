@@ -26,7 +26,7 @@ inline std::string made_up_fatbin(std::string_view targets, cc::cuda_version too
   using header = cc::format::fatbin_entry_header;
   std::string entries;
   for (const std::string_view name : cc::split(targets, " ")) {
-    const bool is_ptx = cc::starts_with(name, "compute");
+    const bool is_ptx = name.starts_with("compute");
     const cc::architecture target = cc::parse_architecture(name);
     const cc::ptx_version isa = cc::release_of(toolkit).ptx;
     std::string payload = relabelled(is_ptx, target.sm, toolkit);

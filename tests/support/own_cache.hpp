@@ -9,7 +9,7 @@ namespace test {
 class own_cache : public sandbox {
  public:
   std::vector<fs::path> cache_files() const {
-    return cc::system::list_folder(fs::u8path(*this / "cache"));
+    return cc::system::list_folder(utf8_path(*this / "cache"));
   }
 
  private:

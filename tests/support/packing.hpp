@@ -24,9 +24,9 @@ struct packing : sandbox {
 
   /// The bytes of each cubin and PTX.
   std::vector<std::string> extract() const {
-    const fs::path folder = fs::u8path(*this / "extracted");
+    const fs::path folder = utf8_path(*this / "extracted");
     fs::remove_all(folder);
-    cudacompat_exits(0, {"inspect", bundle, "--extract", folder.u8string()});
+    cudacompat_exits(0, {"inspect", bundle, "--extract", utf8(folder)});
     std::vector<std::string> images;
     for (const fs::path& file : cc::system::list_folder(folder))
       images.push_back(cc::system::read_file(file));

@@ -15,7 +15,7 @@ struct program_run {
 };
 
 inline program_run run(const std::string& program, const std::vector<std::string>& arguments) {
-  cc::system::finished_process done = cc::system::run(fs::u8path(program), arguments);
+  cc::system::finished_process done = cc::system::run(utf8_path(program), arguments);
   return {done.status, std::move(done.output)};
 }
 

@@ -52,7 +52,7 @@ struct log_lines {
   cc::options options(const cc::options& base = {}) {
     return base.log([this](std::string_view line) { text += cat(line, '\n'); });
   }
-  bool has_compiled() const { return cc::contains(text, "compiling"); }
+  bool has_compiled() const { return text.contains("compiling"); }
 
   std::string text;
 };

@@ -11,7 +11,7 @@ namespace {
 
 void set_environment(const char* name, const std::string& value) {
 #ifdef _WIN32
-  _wputenv_s(fs::u8path(name).c_str(), fs::u8path(value).c_str());
+  _wputenv_s(utf8_path(name).c_str(), utf8_path(value).c_str());
 #else
   value.empty() ? unsetenv(name) : setenv(name, value.c_str(), 1);
 #endif
@@ -21,7 +21,7 @@ void set_environment(const char* name, const std::string& value) {
 
 void check_contains(std::string_view text, std::initializer_list<std::string_view> pieces) {
   for (const std::string_view piece : pieces) {
-    CHECK_MESSAGE(cc::contains(text, piece), cat('"', piece, "\" is not in:\n", text));
+    CHECK_MESSAGE(text.contains(piece), cat('"', piece, "\" is not in:\n", text));
   }
 }
 
@@ -34,7 +34,7 @@ std::string route_of(const cc::report& log) {
 }
 
 fs::path source_path(std::string_view relative) {
-  return fs::u8path(cat(TEST_SOURCE_DIR, '/', relative));
+  return utf8_path(cat(TEST_SOURCE_DIR, '/', relative));
 }
 
 fs::path image_path(std::string_view name) { return source_path(cat("images/", name)); }
@@ -72,7 +72,7 @@ scoped_environment::~scoped_environment() { set_environment(name_, before_); }
 
 sandbox::sandbox()
     : path_(fs::temp_directory_path() /
-            fs::u8path(cat("cudacompat tëst ", std::random_device()()))) {
+            utf8_path(cat("cudacompat tëst ", std::random_device()()))) {
   cc::system::make_private_folder(path_);
 }
 
@@ -82,14 +82,14 @@ sandbox::~sandbox() {
 }
 
 std::string sandbox::write(std::string_view name, std::string_view bytes) const {
-  const fs::path file = fs::u8path(*this / name);
+  const fs::path file = utf8_path(*this / name);
   fs::create_directories(file.parent_path());
   cc::system::replace_file(file, bytes);
-  return file.u8string();
+  return utf8(file);
 }
 
 std::string sandbox::read(std::string_view name) const {
-  return cc::system::read_file(fs::u8path(*this / name));
+  return cc::system::read_file(utf8_path(*this / name));
 }
 
 }  // namespace test

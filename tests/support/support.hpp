@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "common/text.hpp"
+#include "common/utf8.hpp"
 #include "system/process.hpp"
 
 namespace cudacompat {
@@ -30,6 +31,8 @@ namespace cc = cudacompat;
 namespace fs = std::filesystem;
 using cc::cat;
 using cc::errc;
+using cc::utf8;
+using cc::utf8_path;
 
 /// For a test that needs the real NVRTC, which there is none of under Wine.
 inline doctest::skip needs_nvrtc() { return doctest::skip(cc::system::is_windows); }
@@ -93,9 +96,7 @@ class sandbox {
   sandbox& operator=(const sandbox&) = delete;
   ~sandbox();
 
-  std::string operator/(std::string_view name) const {
-    return (path_ / fs::u8path(name)).u8string();
-  }
+  std::string operator/(std::string_view name) const { return utf8(path_ / utf8_path(name)); }
   std::string write(std::string_view name, std::string_view bytes) const;
   std::string read(std::string_view name) const;
 

@@ -97,7 +97,7 @@ TEST_CASE("for the JIT, shared data is defined once and imported") {
        "L: { .reg .u64 %cudacompat_addresses_0; ld.const.u64 %cudacompat_addresses_0, "
        "[cudacompat_addresses+0]; @!%p ld.global.u32 %r, [%cudacompat_addresses_0+4]; }{ ",
        "[cudacompat_addresses+8]; mov.u64 %a, %cudacompat_addresses_1; }"});
-  CHECK_FALSE(cc::contains(found[1].text, ".global .u"));
+  CHECK_FALSE(found[1].text.contains(".global .u"));
   CHECK(found[1].symbols.variables.at(1).is_imported);
   CHECK(found[2].symbols.kernels.empty());
   CHECK(found[2].symbols.variables.size() == 2);

@@ -11,7 +11,7 @@ namespace format = cc::format;
 
 TEST_CASE("target and toolkit come from the bytes of every cubin and PTX") {
   for (const recorded_answer& row : recorded_answers()) {
-    if (!cc::starts_with(row.image, "nvrtc")) continue;
+    if (!row.image.starts_with("nvrtc")) continue;
     const format::build read = format::builds_in(image_bytes(row.image)).at(0);
     CHECK(cat("nvrtc", read.code.toolkit, '.', target_name(read.code), '.', read.code.kind) ==
           row.image);
@@ -42,7 +42,8 @@ TEST_CASE("an image that is cut short anywhere is refused") {
   for (const char* name : {"nvrtc13.0.sm_90.cubin", "nvrtc11.8.sm_50.cubin", "pack13.0.size.fatbin",
                            "nvrtc13.0.compute_75.ptx"}) {
     const std::string bytes = image_bytes(name);
-    const std::size_t end = cc::ends_with(name, ".ptx") ? bytes.rfind('}') + 1 : bytes.size();
+    const std::size_t end =
+        std::string_view(name).ends_with(".ptx") ? bytes.rfind('}') + 1 : bytes.size();
     for (std::size_t size = 0; size < end; size += 7) {
       CHECK_MESSAGE(!cc::bundle::from_images({bytes.substr(0, size)}), name, " cut at ", size);
     }

@@ -49,8 +49,8 @@ TEST_CASE("each rewrite is among the cases that run on a GPU") {
       const std::string ptx = each.ptx();
       const cc::format::function_body body(ptx);
       for (const cc::format::ptx_instruction& original : body.instructions()) {
-        if (!cc::contains(rewrite.operations,
-                          cat(' ', original.opcode.substr(0, original.opcode.find('.', 1)), ' ')))
+        if (!rewrite.operations.contains(
+                cat(' ', original.opcode.substr(0, original.opcode.find('.', 1)), ' ')))
           continue;
         cc::format::draft it(original, predicates);
         rewrite.apply(it);
@@ -69,7 +69,7 @@ TEST_CASE("a parameter is copied only where no code could tell") {
                         "cvta.param.u64 %p, %a; add.s64 %q, %p, 4;\n",
                         use),
                     before);
-    return !cc::contains(rewrite_for(ptx, {7, 4}), "cvta.param");
+    return !rewrite_for(ptx, {7, 4}).contains("cvta.param");
   };
   const char* const call =
       "{ .param .b64 param0; st.param.b64 [param0], %q; call.uni f, (param0); }";
@@ -92,7 +92,7 @@ TEST_CASE("tiles get memory of their own only if every kernel that may run them 
     const std::string ptx = kernel_with(
         "", cat(".shared .align 4 .b8 cells[", cells, "];\n", call),
         cat(linkage, ".func f() { mov.u32 %r, %reserved_smem_offset_1; }\n.extern .func g();\n"));
-    return !cc::contains(rewrite_for(ptx, {7, 4}), "%reserved_smem");
+    return !rewrite_for(ptx, {7, 4}).contains("%reserved_smem");
   };
   const char* const indirectly = "shape: .callprototype _ (); call %d, (), shape;";
   CHECK(is_rewritten("", 48000, "call f;"));

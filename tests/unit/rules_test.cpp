@@ -41,7 +41,7 @@ cc::variant source(cc::cuda_version headers = {}) { return {{code_kind::source, 
 TEST_CASE("the rules agree with what real drivers did with each bare cubin and PTX") {
   int checked = 0;
   for (const recorded_answer& row : recorded_answers()) {
-    if (cc::ends_with(row.image, ".fatbin")) continue;
+    if (row.image.ends_with(".fatbin")) continue;
     INFO(row.image, " on ", row.driver);
     const cc::image code = cc::format::builds_in(image_bytes(row.image)).at(0).code;
     CHECK(runs(code, row.driver, 90) == (row.status == 0 ? answer::yes : answer::no));

@@ -30,7 +30,7 @@ TEST_CASE("preflight, inspect and audit read a Windows program") {
 
 TEST_CASE("pack embeds ready images") {
   const packing work;
-  work.pack(0, {image_path("pack13.0.size.fatbin").u8string(), "--embed", work / "ö"});
+  work.pack(0, {utf8(image_path("pack13.0.size.fatbin")), "--embed", work / "ö"});
   CHECK(targets_in(work / "ö/b_data.obj") == targets_in(work.bundle));
 }
 
@@ -43,13 +43,11 @@ TEST_CASE("NVRTC is found by its DLL's name, and a locked cache entry is a miss"
   check_contains(expect(1, TEST_APP, {"source"}).output, {"nvrtc-builtins64_124.dll"});
 
   files.write("日本/bin/x64/nvrtc-builtins64_124.dll", dll);
-  const auto is_cached = [] {
-    return cc::contains(expect(0, TEST_APP, {"source"}).output, "cached");
-  };
+  const auto is_cached = [] { return expect(0, TEST_APP, {"source"}).output.contains("cached"); };
   CHECK_FALSE(is_cached());
   CHECK(is_cached());
   const std::vector<fs::path> entries =
-      cc::system::list_folder(fs::u8path(files / "local/cudacompat"));
+      cc::system::list_folder(utf8_path(files / "local/cudacompat"));
   REQUIRE(entries.size() == 1);
   HANDLE exclusive =
       CreateFileW(entries[0].c_str(), GENERIC_READ, 0, nullptr, OPEN_EXISTING, 0, nullptr);

@@ -65,14 +65,14 @@ load::json to_json(const judged_machine& judged) {
 char problem_list::add(const judged_machine& judged) {
   char worst = ' ';
   for (const problem& each : judged.verdict.problems) {
-    auto known = std::find_if(entries_.begin(), entries_.end(), [&](const entry& listed) {
+    auto known = std::ranges::find_if(entries_, [&](const entry& listed) {
       return listed.first.why == each.why && listed.first.file == each.file &&
              listed.first.runs == each.runs;
     });
     if (known == entries_.end()) {
       known = entries_.insert(known, {each, {}, {}});
       // Machines come oldest first, and the remedy for the oldest serves the others.
-      if (!each.remedy.empty() && std::count(remedies_.begin(), remedies_.end(), each.remedy) == 0)
+      if (!each.remedy.empty() && std::ranges::count(remedies_, each.remedy) == 0)
         remedies_.push_back(each.remedy);
     }
     known->branches_by_gpu[judged.host.gpu.sm].insert(release_of(judged.host.driver).branch);

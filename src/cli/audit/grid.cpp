@@ -58,7 +58,7 @@ void print_grid(const subject& audited, bool as_json) {
   progress_line progress("judging", std::size(gpu_table));
   for (const gpu_model& model : gpu_table) {
     progress.step();
-    if (model.sm < oldest || (model.tegra && targets.count(model.sm) == 0)) continue;
+    if (model.sm < oldest || (model.tegra && !targets.contains(model.sm))) continue;
     grid_row row{model.generation, {model.sm}, {}};
     for (const cuda_version driver : columns) {
       if (!driver_supports(driver, model.sm)) {

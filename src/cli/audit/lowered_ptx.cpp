@@ -37,7 +37,7 @@ lowered_ptx::lowered_ptx(const std::vector<const format::fatbin_entry*>& entries
 }
 
 auto lowered_ptx::lost_under(ptx_version isa) -> const lost_kernels* {
-  if (!std::all_of(units_.begin(), units_.end(), [](const unit& each) { return each.floor; }))
+  if (!std::ranges::all_of(units_, [](const unit& each) { return each.floor.has_value(); }))
     return nullptr;
   const auto [place, is_new] = by_isa_.try_emplace(isa);
   if (is_new) place->second = find_lost(isa);
@@ -46,7 +46,7 @@ auto lowered_ptx::lost_under(ptx_version isa) -> const lost_kernels* {
 
 auto lowered_ptx::find_lost(ptx_version isa) const -> lost_kernels {
   const auto is_above = [&](const unit& each) { return *each.floor > isa; };
-  if (unresolved_.empty() && std::none_of(units_.begin(), units_.end(), is_above)) return {};
+  if (unresolved_.empty() && std::ranges::none_of(units_, is_above)) return {};
   format::blamed_code removed;
   std::vector<std::string> texts;
   for (const unit& each : units_) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/text.hpp"
+#include "common/utf8.hpp"
 #include "format/host/linked_runtime.hpp"
 #include "format/names/names.hpp"
 #include "system/driver.hpp"
@@ -64,9 +65,9 @@ own_runtime_judge::own_runtime_judge(const std::vector<input_file>& inputs, audi
   for (const input_file& input : inputs) {
     format::own_runtime runtime(input.contents);
     if (!runtime.is_present()) continue;
-    const std::string name = input.path.filename().u8string();
+    const std::string name = utf8(input.path.filename());
     const bool is_shared = format::is_runtime_library(name);
-    const bool is_library = runtime.is_whole && (is_shared || contains(name, "cudacompat_runtime"));
+    const bool is_library = runtime.is_whole && (is_shared || name.contains("cudacompat_runtime"));
     if (is_library) libraries_[is_shared ? name : archive] = runtime.calls;
     if (is_library) runtime.calls.clear();
     served_.emplace(&input,
@@ -75,8 +76,7 @@ own_runtime_judge::own_runtime_judge(const std::vector<input_file>& inputs, audi
   }
   for (const input_file& input : inputs) {
     const format::file_contents& file = input.contents;
-    const auto shared =
-        std::find_if(file.libraries.begin(), file.libraries.end(), format::is_runtime_library);
+    const auto shared = std::ranges::find_if(file.libraries, format::is_runtime_library);
     const auto library = libraries_.find(shared != file.libraries.end() ? *shared : archive);
     if (library == libraries_.end() || serves(input) ||
         (library->first == archive && format::linked_runtime(file).known()))
@@ -84,11 +84,11 @@ own_runtime_judge::own_runtime_judge(const std::vector<input_file>& inputs, audi
     served_file& added =
         served_.emplace(&input, served_file{{}, load::registered_code(file)}).first->second;
     for (const std::string_view name : file.imports) {
-      const auto call = std::find_if(library->second.begin(), library->second.end(),
-                                     [&](const auto& each) { return each.name == name; });
+      const auto call = std::ranges::find_if(library->second,
+                                             [&](const auto& each) { return each.name == name; });
       if (call != library->second.end()) {
         added.calls.push_back(*call);
-      } else if (library->first != archive && starts_with(name, "cuda") && name.size() > 4 &&
+      } else if (library->first != archive && name.starts_with("cuda") && name.size() > 4 &&
                  name[4] <= 'Z') {
         added.missing_calls.push_back(name);
       }
@@ -98,27 +98,26 @@ own_runtime_judge::own_runtime_judge(const std::vector<input_file>& inputs, audi
 
 bool own_runtime_judge::needs_nvidias(const input_file& input) const {
   const std::vector<std::string_view>& needed = input.contents.libraries;
-  return !serves(input) || std::any_of(needed.begin(), needed.end(), [&](std::string_view each) {
-    return format::is_runtime_library(each) && libraries_.count(each) == 0;
+  return !serves(input) || std::ranges::any_of(needed, [&](std::string_view each) {
+    return format::is_runtime_library(each) && !libraries_.contains(each);
   });
 }
 
 bool own_runtime_judge::is_optional(std::string_view name) const {
   const std::string_view spellings[] = {name, format::without_parameters(name),
                                         format::base_name(name)};
-  return std::any_of(
-      settings_.optional.begin(), settings_.optional.end(), [&](const std::string& pattern) {
-        return std::any_of(std::begin(spellings), std::end(spellings), [&](std::string_view each) {
-          return matches(without_spaces(pattern), without_spaces(each));
-        });
-      });
+  return std::ranges::any_of(settings_.optional, [&](const std::string& pattern) {
+    return std::ranges::any_of(spellings, [&](std::string_view each) {
+      return matches(without_spaces(pattern), without_spaces(each));
+    });
+  });
 }
 
 void own_runtime_judge::add_unless_optional(problem found, const std::set<std::string>& kernels,
                                             judgement& verdict) {
   std::set<std::string> needed;
-  std::copy_if(kernels.begin(), kernels.end(), std::inserter(needed, needed.end()),
-               [&](const std::string& each) { return !is_optional(each); });
+  std::ranges::copy_if(kernels, std::inserter(needed, needed.end()),
+                       [&](const std::string& each) { return !is_optional(each); });
   if (needed.empty() && !kernels.empty()) return;
   if (!needed.empty()) found.kernel_lists = {&*kernel_lists_.insert(std::move(needed)).first};
   verdict.add(std::move(found));
@@ -174,7 +173,7 @@ void own_runtime_judge::judge_lowered(const entry_list& entries, bool is_complet
 
 void own_runtime_judge::judge(const input_file& input, const machine& host, judgement& verdict) {
   const served_file& file = served_.at(&input);
-  const std::string name = input.path.filename().u8string();
+  const std::string name = utf8(input.path.filename());
   judge_calls(file, name, host, verdict);
   entry_list to_link;
   bool is_link_lowered = false;

@@ -19,7 +19,7 @@ class own_runtime_judge {
   /// The inputs must outlive it.
   own_runtime_judge(const std::vector<input_file>& inputs, audit_settings settings);
 
-  bool serves(const input_file& input) const { return served_.count(&input) != 0; }
+  bool serves(const input_file& input) const { return served_.contains(&input); }
   /// Whether it still needs a runtime of NVIDIA's, beside or instead of ours.
   bool needs_nvidias(const input_file& input) const;
   std::set<int> targets(const input_file& input) const { return served_.at(&input).code.targets(); }

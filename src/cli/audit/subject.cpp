@@ -4,6 +4,7 @@
 
 #include "cli/console.hpp"
 #include "cli/in_parallel.hpp"
+#include "common/utf8.hpp"
 #include "select/probe.hpp"
 #include "system/driver.hpp"
 
@@ -108,8 +109,8 @@ subject::subject(const std::vector<std::string>& names, const audit_settings& se
                       host_floors(input.contents, !own_runtime_.needs_nvidias(input))});
     has_anything |= input.has_gpu_code() || !file.floors.empty() || own_runtime_.serves(input);
 
-    with_subject(cat("Cannot read ", in_quotes(input.path.u8string())), [&] {
-      in_parallel(input.path.filename().u8string(), file.fatbins.size(), 0,
+    with_subject(cat("Cannot read ", in_quotes(utf8(input.path))), [&] {
+      in_parallel(utf8(input.path.filename()), file.fatbins.size(), 0,
                   [&](std::size_t i) { file.fatbins[i].images(); });
     });
   }
@@ -121,7 +122,7 @@ subject::subject(const std::vector<std::string>& names, const audit_settings& se
 judgement subject::on(const machine& host) const {
   judgement verdict;
   for (const examined_file& file : files_) {
-    const std::string name = file.input->path.filename().u8string();
+    const std::string name = utf8(file.input->path.filename());
     for (const host_floor& floor : file.floors) {
       if (own_runtime_.is_optional(floor.what)) continue;
       if (host.driver < floor.driver) {
@@ -130,7 +131,7 @@ judgement subject::on(const machine& host) const {
                      floor.remedy,
                      name,
                      {},
-                     ends_with(floor.what, "runtime") ? runtime_insufficient_driver : 0});
+                     floor.what.ends_with("runtime") ? runtime_insufficient_driver : 0});
       } else if (host.gpu.sm < floor.lowest_sm) {
         verdict.add({answer::no,
                      cat(floor.what, " has no code for GPUs before sm_", floor.lowest_sm),
@@ -157,8 +158,8 @@ judgement subject::on(const machine& host) const {
       if (!skips_bundles_) judge_bundle(*bundle, name, host, verdict);
     }
   }
-  std::stable_sort(verdict.problems.begin(), verdict.problems.end(),
-                   [](const problem& a, const problem& b) { return a.runs > b.runs; });
+  std::ranges::stable_sort(verdict.problems,
+                           [](const problem& a, const problem& b) { return a.runs > b.runs; });
   return verdict;
 }
 

@@ -6,6 +6,7 @@
 
 #include "common/explanation.hpp"
 #include "common/text.hpp"
+#include "common/utf8.hpp"
 
 namespace cudacompat::cli {
 namespace {
@@ -39,7 +40,7 @@ class diagnosis {
 
   /// A newer driver only if every GPU here has one.
   std::string update_or(cuda_version needed, std::string_view other) const {
-    const bool is_reachable = std::all_of(gpus_.begin(), gpus_.end(), [&](int sm) {
+    const bool is_reachable = std::ranges::all_of(gpus_, [&](int sm) {
       const gpu_model* model = model_of(sm);
       return model == nullptr || !model->last_driver.known() || needed <= model->last_driver;
     });
@@ -61,7 +62,7 @@ class diagnosis {
       case errc::forward_compatibility_unsupported: found.id = "compat-unsupported"; break;
       case errc::no_device:
         found.id = "no-gpu";
-        if (facts_.gpus_on_bus > 0 && facts_.settings.count("CUDA_VISIBLE_DEVICES") == 0) {
+        if (facts_.gpus_on_bus > 0 && !facts_.settings.contains("CUDA_VISIBLE_DEVICES")) {
           found.text +=
               facts_.module_release.empty()
                   ? " There is one on the bus, so likely the kernel module is not loaded."
@@ -86,7 +87,7 @@ class diagnosis {
 
   void explain_mismatch(finding& found) const {
     const bool is_compat =
-        contains(facts_.library, "/compat/") || contains(facts_.library, "/cuda-compat/");
+        facts_.library.contains("/compat/") || facts_.library.contains("/cuda-compat/");
     found.id = is_compat ? "stale-compat" : "needs-reboot";
     if (!facts_.library_release.empty() && !facts_.module_release.empty()) {
       found.text += cat(" The library is ", facts_.library_release, " and the module ",
@@ -141,7 +142,7 @@ class diagnosis {
 
   /// A toolkit that is not the one in use can be at fault without anything being wrong.
   void check_toolkit(const installed_toolkit& tools, bool is_in_use) {
-    const std::string name = cat("nvcc ", tools.version, " (", tools.nvcc.u8string(), ")");
+    const std::string name = cat("nvcc ", tools.version, " (", utf8(tools.nvcc), ")");
     if (!tools.finds_profile) {
       add({is_in_use, "nvcc-profile",
            cat(name,
@@ -183,7 +184,7 @@ class diagnosis {
   }
 
   void check_nvprof(const installed_profiler& nvprof) {
-    const std::string name = cat("nvprof (", nvprof.path.u8string(), ")");
+    const std::string name = cat("nvprof (", utf8(nvprof.path), ")");
     if (!nvprof.missing_libraries.empty()) {
       add({problem, "nvprof-libraries",
            cat(name, " lacks ", join(nvprof.missing_libraries, " and "),
@@ -210,7 +211,7 @@ class diagnosis {
 
   void check_cupti(const installed_profiler& cupti) {
     if (!cupti.version.known()) return;
-    const std::string name = cat("CUPTI ", cupti.version, " (", cupti.path.u8string(), ")");
+    const std::string name = cat("CUPTI ", cupti.version, " (", utf8(cupti.path), ")");
     for (const int sm : gpus_) {
       const gpu_model* model = model_of(sm);
       if (model == nullptr || cupti.version >= model->first_toolkit) continue;
@@ -234,8 +235,7 @@ class diagnosis {
 
 std::vector<finding> diagnose(const machine_facts& facts) {
   std::vector<finding> findings = diagnosis(facts).findings;
-  std::stable_partition(findings.begin(), findings.end(),
-                        [](const finding& each) { return each.is_problem; });
+  std::ranges::stable_partition(findings, [](const finding& each) { return each.is_problem; });
   return findings;
 }
 

@@ -2,6 +2,7 @@
 
 #include "cli/console.hpp"
 #include "cli/doctor/report_file.hpp"
+#include "common/utf8.hpp"
 
 namespace cudacompat::cli {
 namespace {
@@ -54,7 +55,7 @@ void print_report(const json& report) {
 }  // namespace
 
 int doctor(const doctor_arguments& arguments) {
-  const std::filesystem::path root = std::filesystem::u8path(arguments.root);
+  const std::filesystem::path root = utf8_path(arguments.root);
   const machine_facts facts(root);
   const std::vector<finding> findings = diagnose(facts);
   const bool has_problem = !findings.empty() && findings.front().is_problem;

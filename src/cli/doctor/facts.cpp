@@ -5,6 +5,7 @@
 #include "cli/toolkit/toolkit.hpp"
 #include "common/failure.hpp"
 #include "common/spelling.hpp"
+#include "common/utf8.hpp"
 #include "format/image/elf.hpp"
 #include "select/probe.hpp"
 #include "system/driver.hpp"
@@ -46,10 +47,10 @@ installed_toolkit examine_nvcc(const fs::path& nvcc) {
   // Run as the user would run it: through a link, it misses its nvcc.profile.
   const std::string steps = output_of(nvcc, {"--dryrun", "--ptx", "any.cu"});
   if (std::string_view rest = text_after(steps, "NVVMIR_LIBRARY_DIR="); !rest.empty()) {
-    const std::vector<fs::path> files = system::list_folder(fs::u8path(trim(take_line(rest))));
+    const std::vector<fs::path> files = system::list_folder(utf8_path(trim(take_line(rest))));
     found.finds_profile = true;
-    found.has_libdevice = std::any_of(
-        files.begin(), files.end(), [](const fs::path& file) { return file.extension() == ".bc"; });
+    found.has_libdevice =
+        std::ranges::any_of(files, [](const fs::path& file) { return file.extension() == ".bc"; });
   }
   return found;
 }
@@ -59,9 +60,9 @@ fs::path library_in(const fs::path& toolkit, std::string_view name) {
   for (const char* folder : {"lib64", "lib", "extras/CUPTI/lib64", "lib/x86_64-linux-gnu",
                              "targets/x86_64-linux/lib", "bin"}) {
     for (const fs::path& file : system::list_folder(toolkit / folder)) {
-      const std::string found = file.filename().u8string();
-      if ((starts_with(found, cat("lib", name)) && contains(found, ".so")) ||
-          (starts_with(found, name) && ends_with(found, ".dll"))) {
+      const std::string found = utf8(file.filename());
+      if ((found.starts_with(cat("lib", name)) && found.contains(".so")) ||
+          (found.starts_with(name) && found.ends_with(".dll"))) {
         if (system::is_present(file)) return system::real_path(file);
       }
     }
@@ -93,10 +94,10 @@ std::vector<installed_profiler> find_profilers(const fs::path& root,
     // From 10.2 on, its file is named after a year, and only its toolkit tells the version.
     const fs::path cupti = library_in(folder, "cupti");
     const auto is_same = [&](const installed_profiler& known) { return known.path == cupti; };
-    if (!cupti.empty() && std::none_of(found.begin(), found.end(), is_same)) {
+    if (!cupti.empty() && std::ranges::none_of(found, is_same)) {
       found.push_back(
           {cupti, false,
-           version.known() ? version : cuda_version_after(cupti.filename().u8string(), ".so.")});
+           version.known() ? version : cuda_version_after(utf8(cupti.filename()), ".so.")});
     }
   }
   return found;
@@ -115,17 +116,16 @@ std::string first_driver_if_32_bit() {
   for (const fs::path& folder : system::absolute_folders_in("LD_LIBRARY_PATH")) {
     const std::string start = system::read_text_if_present(folder / "libcuda.so.1");
     if (start.empty()) continue;
-    return starts_with(start, cat(format::elf_magic, '\1')) ? (folder / "libcuda.so.1").u8string()
-                                                            : "";
+    return start.starts_with(cat(format::elf_magic, '\1')) ? utf8(folder / "libcuda.so.1") : "";
   }
   return {};
 }
 
 int count_gpus_on_bus(const fs::path& root) {
   const std::vector<fs::path> devices = system::list_folder(root / "sys/bus/pci/devices");
-  return static_cast<int>(std::count_if(devices.begin(), devices.end(), [](const fs::path& device) {
-    return starts_with(system::read_text_if_present(device / "vendor"), "0x10de") &&
-           starts_with(system::read_text_if_present(device / "class"), "0x03");
+  return static_cast<int>(std::ranges::count_if(devices, [](const fs::path& device) {
+    return system::read_text_if_present(device / "vendor").starts_with("0x10de") &&
+           system::read_text_if_present(device / "class").starts_with("0x03");
   }));
 }
 
@@ -135,11 +135,11 @@ machine_facts::machine_facts(const fs::path& root) {
   std::string problem;
   if (const system::shared_library driver = system::shared_library::open_driver(problem)) {
     const fs::path path = system::real_path(driver.path());
-    const std::string name = path.filename().u8string();
-    library = path.u8string();
+    const std::string name = utf8(path.filename());
+    library = utf8(path);
     library_release = release_in(name.substr(std::min(name.size(), sizeof "libcuda.so")));
     // Windows and WSL keep it in the driver store.
-    has_jit_library = system::is_windows || contains(library, "/wsl/") ||
+    has_jit_library = system::is_windows || library.contains("/wsl/") ||
                       system::is_present(path.parent_path() / "libnvidia-ptxjitcompiler.so.1") ||
                       system::shared_library::open("libnvidia-ptxjitcompiler.so.1", problem);
   }

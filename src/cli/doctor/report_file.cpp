@@ -6,6 +6,7 @@
 #include "cli/toolkit/toolkit.hpp"
 #include "common/failure.hpp"
 #include "common/spelling.hpp"
+#include "common/utf8.hpp"
 #include "system/file.hpp"
 #include "system/process.hpp"
 
@@ -60,10 +61,9 @@ json to_json(const installed_toolkit& tools, const machine& host) {
   std::vector<std::string> targets;
   for (const architecture target : targets_of(tools.version, true))
     targets.push_back(cat(target.sm));
-  const bool suits = std::all_of(host.gpus.begin(), host.gpus.end(), [&](const gpu_info& gpu) {
-    return toolkit_builds(tools.version, {gpu.sm});
-  });
-  return {{"nvcc", tools.nvcc.u8string()},
+  const bool suits = std::ranges::all_of(
+      host.gpus, [&](const gpu_info& gpu) { return toolkit_builds(tools.version, {gpu.sm}); });
+  return {{"nvcc", utf8(tools.nvcc)},
           {"version", to_string(tools.version)},
           {"architectures", targets},
           {"builds_for_these_gpus", host.gpus.empty() ? json() : json(suits)}};
@@ -118,7 +118,7 @@ json write_doctor_report(const machine_facts& facts, const std::vector<finding>&
   for (const installed_profiler& each : facts.profilers) {
     report["profilers"].push_back({{"name", each.is_nvprof ? "nvprof" : "CUPTI"},
                                    {"version", each.version.known() ? to_string(each.version) : ""},
-                                   {"path", each.path.u8string()}});
+                                   {"path", utf8(each.path)}});
   }
   for (const finding& each : findings) {
     report["findings"].push_back({{"id", each.id},
@@ -131,11 +131,11 @@ json write_doctor_report(const machine_facts& facts, const std::vector<finding>&
 }
 
 std::vector<machine> read_doctor_report(const std::string& file) {
-  std::string text = system::read_file(std::filesystem::u8path(file));
+  std::string text = system::read_file(utf8_path(file));
   // Windows PowerShell saves a program's output as UTF-16, and the report is all ASCII.
-  if (starts_with(text, "\xFF\xFE")) {
+  if (text.starts_with("\xFF\xFE")) {
     text.erase(0, 2);
-    text.erase(std::remove(text.begin(), text.end(), '\0'), text.end());
+    std::erase(text, '\0');
   }
   return with_subject(cat("The report ", in_quotes(file)), [&] {
     try {

@@ -40,8 +40,8 @@ std::vector<host_floor> host_floors(const format::file_contents& file, bool has_
     }
   }
   if (newest_import.driver.known()) floors.push_back(newest_import);
-  std::stable_sort(floors.begin(), floors.end(),
-                   [](const host_floor& a, const host_floor& b) { return a.driver > b.driver; });
+  std::ranges::stable_sort(
+      floors, [](const host_floor& a, const host_floor& b) { return a.driver > b.driver; });
   return floors;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/console.hpp"
+#include "common/utf8.hpp"
 #include "format/host/linked_runtime.hpp"
 
 namespace cudacompat::cli {
@@ -15,7 +16,7 @@ void add_folder(const fs::path& folder, std::vector<input_file>& files) {
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
     if (!entry.is_symlink() && entry.is_regular_file()) paths.push_back(entry.path());
   }
-  std::sort(paths.begin(), paths.end());
+  std::ranges::sort(paths);
   progress_line progress("reading", paths.size());
   for (const fs::path& path : paths) {
     progress.step();
@@ -28,7 +29,7 @@ void add_folder(const fs::path& folder, std::vector<input_file>& files) {
     if (!opened) throw failure{opened.error()};
     const format::file_contents& contents = opened.value().contents;
     if (opened.value().has_gpu_code() || !contents.imports.empty() ||
-        format::is_runtime_library(opened.value().path.filename().u8string()))
+        format::is_runtime_library(utf8(opened.value().path.filename())))
       files.push_back(std::move(opened.value()));
   }
 }
@@ -39,7 +40,7 @@ input_file::input_file(const fs::path& from)
     : path(from),
       file(std::make_unique<system::file>(from, system::file::mode::read)),
       bytes(file->map()) {
-  with_subject(cat("Cannot read ", in_quotes(path.u8string())), [&] {
+  with_subject(cat("Cannot read ", in_quotes(utf8(path))), [&] {
     contents = format::read_contents(bytes);
     for (const std::string_view bundle : format::bundles_in(contents)) {
       bundles.push_back(std::make_unique<format::bundle_reader>(bundle));
@@ -50,7 +51,7 @@ input_file::input_file(const fs::path& from)
 std::vector<input_file> open_inputs(const std::vector<std::string>& names) {
   std::vector<input_file> files;
   for (const std::string& name : names) {
-    const fs::path path = fs::u8path(name);
+    const fs::path path = utf8_path(name);
     if (fs::is_directory(path)) {
       add_folder(path, files);
     } else {

@@ -8,6 +8,7 @@
 #include "cli/pack/nvcc.hpp"
 #include "cli/pack/widening.hpp"
 #include "common/failure.hpp"
+#include "common/utf8.hpp"
 #include "format/names/names.hpp"
 #include "format/ptx/edit.hpp"
 #include "format/ptx/needs.hpp"
@@ -30,10 +31,11 @@ struct job {
 /// "ns::k" for "ns::k<3>(int*)"; empty if it is no instance of a template.
 std::string_view template_of(std::string_view kernel) {
   const std::string_view name = format::without_parameters(kernel);
-  return ends_with(name, ">") ? format::without_arguments(name) : "";
+  return name.ends_with(">") ? format::without_arguments(name) : "";
 }
 
-build split(const project& work, const job& task, const compiled_source& made, format::grain size) {
+build split_into_parts(const project& work, const job& task, const compiled_source& made,
+                       format::grain size) {
   build pieces = format::build_from_ptx(made.ptx, {{}, size, work.sources.size()});
   pieces.code.toolkit = task.target->tools->version;
   pieces.definitions = work.options.definitions;
@@ -81,13 +83,14 @@ void compile(const project& work, job& task) {
     if (declared.owner == file_owner::user) task.templates.insert(name);
   }
   if (linking != load::device_linking::none) {
-    task.ptx = split(work, task, made, format::grain::whole);
+    task.ptx = split_into_parts(work, task, made, format::grain::whole);
     task.lto = std::move(made.lto);
     if (task.lto.empty()) task.cubin = task.ptx;
     return;
   }
-  if (wanted.ptx) task.ptx = split(work, task, made, format::grain::for_jit);
-  if (wanted.cubin) task.cubin = split(work, task, made, grain_of_cubins(made.ptx, *wanted.tools));
+  if (wanted.ptx) task.ptx = split_into_parts(work, task, made, format::grain::for_jit);
+  if (wanted.cubin)
+    task.cubin = split_into_parts(work, task, made, grain_of_cubins(made.ptx, *wanted.tools));
   check_is_linked(task.ptx, work.toolkits);
   task.cubin.code = {code_kind::cubin, wanted.target, wanted.tools->version, {}, wanted.target.sm};
 }
@@ -95,7 +98,7 @@ void compile(const project& work, job& task) {
 /// The symbols stay those of the PTX, which also tell floats from integers.
 void assemble(const project& work, const job& task, part& piece) {
   std::string log;
-  std::string cubin = with_subject(in_quotes(work.sources[task.source].path.u8string()), [&] {
+  std::string cubin = with_subject(in_quotes(utf8(work.sources[task.source].path)), [&] {
     return task.target->tools->assemble(piece.bytes, task.target->target, log);
   });
   piece = format::cubin_part(std::move(cubin), std::move(piece.symbols));
@@ -142,8 +145,8 @@ void note_kernels(const project& work, std::size_t source, const build& made,
       const auto other = defined_by.find(kernel.symbol);
       if (other == defined_by.end() || kernel.linkage != format::linkage::external) continue;
       fail(errc::ambiguous_name, "Kernel ", in_quotes(*name), " is defined by both ",
-           in_quotes(work.sources[other->second].path.u8string()), " and ",
-           in_quotes(work.sources[source].path.u8string()),
+           in_quotes(utf8(work.sources[other->second].path)), " and ",
+           in_quotes(utf8(work.sources[source].path)),
            "; rename one, make it static, or make two bundles.");
     }
   }
@@ -183,7 +186,7 @@ compiled_targets compile_targets(const project& work, const std::vector<build_ta
     done.sources[task.source].templates.merge(task.templates);
     for (part& piece : task.cubin.parts) pieces.emplace_back(&task, &piece);
   }
-  std::stable_sort(pieces.begin(), pieces.end(), [](const auto& a, const auto& b) {
+  std::ranges::stable_sort(pieces, [](const auto& a, const auto& b) {
     return a.second->bytes.size() > b.second->bytes.size();
   });
   in_parallel("assembling", pieces.size(), work.jobs,

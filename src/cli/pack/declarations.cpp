@@ -28,7 +28,7 @@ bool is_class_key(std::string_view token) {
 }
 
 bool take_word(token_list& tokens, std::string_view word) {
-  const auto found = std::find(tokens.begin(), tokens.end(), word);
+  const auto found = std::ranges::find(tokens, word);
   if (found == tokens.end()) return false;
   tokens.erase(found);
   return true;
@@ -43,7 +43,7 @@ std::optional<std::string> literal_of(std::string_view type, long long value) {
   constexpr std::pair<std::string_view, const char*> suffixes[] = {
       {"int", ""},         {"unsigned", "u"},       {"long", "l"},
       {"long long", "ll"}, {"unsigned long", "ul"}, {"unsigned long long", "ull"}};
-  if (value < 0 && starts_with(type, "unsigned")) return std::nullopt;
+  if (value < 0 && type.starts_with("unsigned")) return std::nullopt;
   for (const auto& [name, suffix] : suffixes) {
     if (type == name) return cat(value, suffix);
   }
@@ -83,7 +83,7 @@ class declaration_reader {
   bool read_block(token_list tokens, const scope& in) {
     const bool is_inline = take_word(tokens, "inline");
     const bool is_typedef = take_word(tokens, "typedef");
-    if (tokens.empty() || std::count(tokens.begin(), tokens.end(), "(") != 0) return false;
+    if (tokens.empty() || std::ranges::count(tokens, "(") != 0) return false;
     if (tokens.size() == 2 && tokens[0] == "extern") {
       read_scope(in);
     } else if (take_word(tokens, "namespace")) {
@@ -102,7 +102,7 @@ class declaration_reader {
     const bool is_enum = take_word(tokens, "enum");
     const bool has_class_key = !tokens.empty() && is_class_key(tokens.front());
     if (has_class_key) tokens.erase(tokens.begin());
-    tokens.erase(std::find(tokens.begin(), tokens.end(), ":"), tokens.end());
+    tokens.erase(std::ranges::find(tokens, ":"), tokens.end());
     take_word(tokens, "final");
     if (tokens.size() > 1) return statements_.skip_block();
     std::string name = tokens.empty() ? "" : std::string(tokens.front());
@@ -150,7 +150,7 @@ class declaration_reader {
 
   void read_plain(token_list tokens, const scope& in) {
     if (tokens.size() < 2) return;
-    const auto equals = std::find(tokens.begin(), tokens.end(), "=");
+    const auto equals = std::ranges::find(tokens, "=");
     if (tokens[0] == "using" && tokens[1] != "namespace") {
       const bool is_alias = equals != tokens.end();
       define_as(cat(in.visible, is_alias ? tokens[1] : tokens.back()),
@@ -175,7 +175,7 @@ class declaration_reader {
     const std::string text = resolved(initialiser.begin(), initialiser.end(), in.visible);
     const std::optional<long long> value =
         value_of(initialiser.begin(), initialiser.end(), in.visible);
-    const bool has_its_type = starts_with(text, cat('(', type, ')')) || type == "auto" ||
+    const bool has_its_type = text.starts_with(cat('(', type, ')')) || type == "auto" ||
                               (type == "bool" && (text == "true" || text == "false"));
     if (has_its_type && format::literal_types(text).size() == 1) return define(name, text, value);
     const std::optional<std::string> literal = value ? literal_of(type, *value) : std::nullopt;
@@ -226,10 +226,10 @@ class declaration_reader {
     const std::string_view declared = text.substr(0, text.find('='));
     const std::vector<std::string_view> words = split(declared, " .*&");
     const bool is_type =
-        (!words.empty() && words.front() == "class") || starts_with(declared, "template<");
-    const template_parameter kind = is_type                      ? template_parameter::type
-                                    : contains(declared, "auto") ? template_parameter::any_value
-                                                                 : template_parameter::value;
+        (!words.empty() && words.front() == "class") || declared.starts_with("template<");
+    const template_parameter kind = is_type                     ? template_parameter::type
+                                    : declared.contains("auto") ? template_parameter::any_value
+                                                                : template_parameter::value;
     std::string fallback = format::with_meanings(
         format::normal_form(text_after(text, "=")), "", [&](const std::string& name) {
           const auto parameter = earlier.find(name);
@@ -291,14 +291,14 @@ class declaration_reader {
 /// Of the thousands that libraries declare, only their everyday types and their enumerators.
 bool is_for_users(std::string_view name, const declarations::meaning& meaning) {
   if (meaning.owner == file_owner::user) return true;
-  if (contains(name, "__") || starts_with(name, "_")) return false;
+  if (name.contains("__") || name.starts_with("_")) return false;
   const std::string_view in = format::scope_of(name);
-  if (meaning.owner == file_owner::toolkit && starts_with(meaning.text, "(")) return true;
+  if (meaning.owner == file_owner::toolkit && meaning.text.starts_with("(")) return true;
   if (!in.empty() && in != "std" && in != "cuda::std") return false;
   const std::string_view bare = format::without_scope(name);
-  return (meaning.owner == file_owner::toolkit && starts_with(meaning.text, "__")) ||
-         contains(" size_t ptrdiff_t uint ulong ushort ", cat(' ', bare, ' ')) ||
-         ((starts_with(bare, "int") || starts_with(bare, "uint")) && ends_with(bare, "_t"));
+  return (meaning.owner == file_owner::toolkit && meaning.text.starts_with("__")) ||
+         std::string_view(" size_t ptrdiff_t uint ulong ushort ").contains(cat(' ', bare, ' ')) ||
+         ((bare.starts_with("int") || bare.starts_with("uint")) && bare.ends_with("_t"));
 }
 
 void add_words(std::string_view name, std::set<std::string>& words) {
@@ -315,11 +315,10 @@ std::string declarations::glossary_for(const std::vector<std::string>& kernels) 
   for (const std::string& kernel : kernels) add_words(format::normal_form(kernel), in_names);
   std::vector<std::string> lines;
   for (const auto& [name, each] : meanings) {
-    if ((name == each.text && !contains(name, "::")) || !is_for_users(name, each)) continue;
+    if ((name == each.text && !name.contains("::")) || !is_for_users(name, each)) continue;
     std::set<std::string> words;
     add_words(each.text, words);
-    if (std::all_of(words.begin(), words.end(),
-                    [&](auto& word) { return in_names.count(word) != 0; }))
+    if (std::ranges::all_of(words, [&](auto& word) { return in_names.contains(word); }))
       lines.push_back(cat(name, '=', each.text));
   }
   return join(lines, "\n");

@@ -8,6 +8,7 @@
 #include "cli/pack/preprocess.hpp"
 #include "common/failure.hpp"
 #include "common/refusal.hpp"
+#include "common/utf8.hpp"
 #include "format/bundle/ingest.hpp"
 #include "format/bundle/writer.hpp"
 #include "source/compiler.hpp"
@@ -23,7 +24,7 @@ struct checked_source {
 
 nvrtc_info nvrtc_of(const toolkit& tools) {
   for (const nvrtc_info& copy :
-       system::find_nvrtc({tools.nvcc.parent_path().parent_path().u8string()})) {
+       system::find_nvrtc({utf8(tools.nvcc.parent_path().parent_path())})) {
     if (copy.version == tools.version && copy.problem.empty()) return copy;
   }
   fail(errc::invalid_argument, "Embedding source needs NVRTC ", tools.version,
@@ -59,8 +60,8 @@ checked_source check(const project& work, const source_unit& source, const nvrtc
   for (const architecture target : targets) {
     try {
       compiler.code = {code_kind::ptx, target, nvrtc.version};
-      const std::string recipe = cat(stamp_of(std::filesystem::u8path(nvrtc.path)), target,
-                                     format::write_source_package(package));
+      const std::string recipe =
+          cat(stamp_of(utf8_path(nvrtc.path)), target, format::write_source_package(package));
       const auto compile = [&] { return tool_result{true, {}, listing_of(package, compiler)}; };
       std::string listing = work.earlier->get(recipe, compile).output;
       return {std::move(package), std::move(listing)};
@@ -69,7 +70,7 @@ checked_source check(const project& work, const source_unit& source, const nvrtc
     }
   }
   fail(errc::compile_failed, "NVRTC ", nvrtc.version, " cannot compile ",
-       in_quotes(source.path.u8string()),
+       in_quotes(utf8(source.path)),
        ", so it cannot be embedded; put host code and host headers under #ifndef __CUDACC_RTC__:\n",
        first_log);
 }
@@ -89,9 +90,8 @@ void embed_sources(const project& work, const std::vector<build_target>& targets
                 targets_to_check(tools, targets));
     });
 
-    const bool needs_headers = std::any_of(
-        checked.begin(), checked.end(),
-        [](const checked_source& each) { return !each.package.toolkit_headers.empty(); });
+    const bool needs_headers = std::ranges::any_of(
+        checked, [](const checked_source& each) { return !each.package.toolkit_headers.empty(); });
     for (std::size_t i = 0; i < checked.size(); ++i) {
       if (targets.empty() && !checked[i].listing.empty())
         note_kernels(work, i, format::builds_in(checked[i].listing).front(), built.sources);

@@ -59,9 +59,9 @@ class include_probe {
   template <class Predicate>
   bool has_directive(const Predicate& is_such) const {
     const std::vector<source_file>& files = all_.package.files;
-    return std::any_of(files.begin(), files.end(), [&](const source_file& file) {
+    return std::ranges::any_of(files, [&](const source_file& file) {
       const std::vector<load::directive> found = load::directives_in(file.text);
-      return std::any_of(found.begin(), found.end(), is_such);
+      return std::ranges::any_of(found, is_such);
     });
   }
   bool has_reached_all() const { return reached.size() == sites_.size(); }
@@ -97,10 +97,10 @@ class include_probe {
     for (const load::directive& each : load::directives_in(text)) {
       const include_site site{path, place++};
       const bool is_missing =
-          !each.included.empty() && gathered.count(std::string(each.header())) == 0;
+          !each.included.empty() && !gathered.contains(std::string(each.header()));
       if (is_missing || each.keyword == "error" ||
-          (each.keyword == "pragma" && !contains(each.text, "once") &&
-           !contains(each.text, "_macro")))
+          (each.keyword == "pragma" && !each.text.contains("once") &&
+           !each.text.contains("_macro")))
         continue;
       if (!each.included.empty() && !path.empty()) {
         const std::string marker = cat(marker_prefix, sites_.size());
@@ -152,7 +152,7 @@ format::source_package package_for_nvrtc(const project& work, const source_unit&
   for (const std::string& each : work.run_time_definitions) definition_sets.push_back({each});
   if (work.run_time_definitions.size() > 1) definition_sets.push_back(work.run_time_definitions);
   const std::vector<architecture> targets =
-      probe.has_directive([](const load::directive& each) { return contains(each.text, "_ARCH"); })
+      probe.has_directive([](const load::directive& each) { return each.text.contains("_ARCH"); })
           ? every_target(tools)
           : std::vector{tools.targets().at(0)};
   const bool has_computed_include = probe.has_directive([](const load::directive& each) {

@@ -13,7 +13,7 @@ using macro_map = std::map<std::string_view, std::string_view>;
 std::optional<std::string> expanded(std::string_view text, const macro_map& macros, int depth) {
   constexpr std::string_view type_words = " char short int long signed unsigned float double ";
   constexpr int deepest = 16;
-  if (starts_with(text, "\"") && ends_with(text, "\"")) return std::string(text);
+  if (text.starts_with("\"") && text.ends_with("\"")) return std::string(text);
   std::string plain;
   while (!text.empty()) {
     std::size_t size = 0;
@@ -21,7 +21,7 @@ std::optional<std::string> expanded(std::string_view text, const macro_map& macr
     const std::string_view token = text.substr(0, std::max<std::size_t>(size, 1));
     text.remove_prefix(token.size());
     if (token == "\"" || token == "#") return std::nullopt;
-    if (size == 0 || is_digit(token.front()) || contains(type_words, cat(' ', token, ' '))) {
+    if (size == 0 || is_digit(token.front()) || type_words.contains(cat(' ', token, ' '))) {
       plain += token;
       continue;
     }
@@ -41,9 +41,9 @@ std::vector<std::string> arithmetic_macros(std::string_view definitions) {
   macro_map macros;
   while (!definitions.empty()) {
     std::string_view line = trim(take_line(definitions));
-    if (!take_prefix(line, "#define ") || starts_with(line, "__CUDA_ARCH")) continue;
+    if (!take_prefix(line, "#define ") || line.starts_with("__CUDA_ARCH")) continue;
     const std::string_view name = line.substr(0, line.find(' '));
-    if (!contains(name, "(")) macros[name] = trim(line.substr(name.size()));
+    if (!name.contains("(")) macros[name] = trim(line.substr(name.size()));
   }
   std::vector<std::string> found;
   for (const auto& [name, text] : macros) {

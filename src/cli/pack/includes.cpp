@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/failure.hpp"
+#include "common/utf8.hpp"
 #include "format/bundle/lookup.hpp"
 #include "format/names/names.hpp"
 #include "source/compiler.hpp"
@@ -58,21 +59,19 @@ auto include_collector::resolve(std::string_view name, const found_file* from, b
   std::optional<found_file> found;
   const auto look_in = [&](const fs::path& folder, bool is_toolkits) {
     std::error_code ignored;
-    const fs::path path = folder / fs::u8path(name);
+    const fs::path path = folder / utf8_path(name);
     if (!found && fs::is_regular_file(path, ignored) && (!is_toolkits || tools_->owns_header(path)))
       found = {system::real_path(path), is_toolkits};
   };
-  const bool is_supplied = supplied_.count(std::string(name)) != 0;
+  const bool is_supplied = supplied_.contains(std::string(name));
   // Ours stand in for those at the top of the toolkit's folder, but not for cuda/std/cstddef.
-  const bool is_at_top =
-      std::count(toolkit_folders_.begin(), toolkit_folders_.end(), from->path.parent_path()) != 0;
+  const bool is_at_top = std::ranges::count(toolkit_folders_, from->path.parent_path()) != 0;
   if (is_quoted && !(is_supplied && is_at_top))
     look_in(from->path.parent_path(), from->is_toolkits);
   for (const fs::path& folder : work_.include_directories) {
     // Projects often list the toolkit's own folders too.
-    const bool is_toolkits =
-        std::count(toolkit_folders_.begin(), toolkit_folders_.end(), folder) != 0;
-    const fs::path path = folder / fs::u8path(name);
+    const bool is_toolkits = std::ranges::count(toolkit_folders_, folder) != 0;
+    const fs::path path = folder / utf8_path(name);
     if (!is_toolkits || (system::is_present(path) && !tools_->owns_header(path)))
       look_in(folder, false);
   }
@@ -89,18 +88,15 @@ std::string include_collector::name_for(const found_file& file) {
 
   std::string name;
   for (const fs::path& root : roots) {
-    const std::string relative = file.path.lexically_relative(root).generic_u8string();
-    const bool is_inside = !relative.empty() && !starts_with(relative, "..");
+    const std::string relative = generic_utf8(file.path.lexically_relative(root));
+    const bool is_inside = !relative.empty() && !relative.starts_with("..");
     if (is_inside && (name.empty() || relative.size() < name.size())) name = relative;
   }
-  if (name.empty()) name = file.path.filename().u8string();
+  if (name.empty()) name = utf8(file.path.filename());
   std::replace_if(
       name.begin(), name.end(),
-      [](char c) {
-        return !is_word(c) && !contains("/.-+", {&c, 1});
-      },
-      '_');
-  while (supplied_.count(name) != 0 || !taken_.insert(name).second) name.insert(0, "other/");
+      [](char c) { return !is_word(c) && !std::string_view("/.-+").contains({&c, 1}); }, '_');
+  while (supplied_.contains(name) || !taken_.insert(name).second) name.insert(0, "other/");
   pending_.push_back(file);
   return names_[file.path] = name;
 }
@@ -110,14 +106,14 @@ void include_collector::read_pending() {
     const found_file file = pending_[i];
     work_.notes.depends_on(file.path);
     std::string bytes(without_bom(system::read_file(file.path)));
-    bytes.erase(std::remove(bytes.begin(), bytes.end(), '\r'), bytes.end());
+    std::erase(bytes, '\r');
     std::size_t place = 0;
     const auto rewritten = [&](const load::directive& each) -> std::optional<std::string> {
       const include_site site{file.path, place++};
-      if (!file.is_toolkits && contains(each.text, "__has_include"))
+      if (!file.is_toolkits && each.text.contains("__has_include"))
         return with_answers(each.text, file);
       const bool is_followed =
-          file.is_toolkits || followed_ == nullptr || followed_->count(site) != 0;
+          file.is_toolkits || followed_ == nullptr || followed_->contains(site);
       if (each.included.empty() || !is_followed) return std::nullopt;
       const std::optional<found_file> header = resolve(each.header(), &file, each.is_quoted());
       return header ? std::optional(load::including(each, name_for(*header))) : std::nullopt;
@@ -163,17 +159,16 @@ void assign_instantiations(project& work, const std::vector<std::string>& instan
     const std::string wanted(parsed.kernel);
     load::check_instantiation(wanted);
     const std::string_view name = format::base_name(wanted);
-    auto owner = std::find_if(texts.begin(), texts.end(),
-                              [&](const auto& each) { return declares_kernel(each, name); });
+    auto owner =
+        std::ranges::find_if(texts, [&](const auto& each) { return declares_kernel(each, name); });
     if (owner == texts.end()) {
-      owner = std::find_if(texts.begin(), texts.end(),
-                           [&](const auto& each) { return format::mentions(each, name); });
+      owner = std::ranges::find_if(texts,
+                                   [&](const auto& each) { return format::mentions(each, name); });
     }
     if (owner == texts.end()) owner = texts.begin();
     if (!parsed.source.empty()) {
-      const auto named =
-          std::find_if(work.sources.begin(), work.sources.end(),
-                       [&](const source_unit& each) { return parsed.allows(each.name); });
+      const auto named = std::ranges::find_if(
+          work.sources, [&](const source_unit& each) { return parsed.allows(each.name); });
       if (named == work.sources.end())
         fail(errc::invalid_argument, in_quotes(given), " names a source that is no input.");
       owner = texts.begin() + (named - work.sources.begin());

@@ -4,6 +4,7 @@
 
 #include "cli/toolkit/scratch.hpp"
 #include "common/failure.hpp"
+#include "common/utf8.hpp"
 #include "format/names/names.hpp"
 #include "format/ptx/blame.hpp"
 #include "format/ptx/needs.hpp"
@@ -23,14 +24,13 @@ std::string run_linker(const project& work, const build_target& target,
       "--cubin",
       "-Wno-deprecated-gpu-targets",
       "-o",
-      output.u8string(),
+      utf8(output),
       cat("-gencode=arch=", to_string(target.target, "compute_"), ",code=", target.target)};
   if (has_lto) arguments.emplace_back("-dlto");
   arguments.insert(arguments.end(), work.options.others.begin(), work.options.others.end());
   for (std::size_t i = 0; i < sources.size(); ++i)
     arguments.push_back(
-        scratch.add(cat("source", i, has_lto ? ".fatbin" : ".cubin"), sources[i].object)
-            .u8string());
+        utf8(scratch.add(cat("source", i, has_lto ? ".fatbin" : ".cubin"), sources[i].object)));
   const system::finished_process done = system::run(target.tools->nvcc, arguments);
   // The log names the scratch file that each symbol came from.
   std::string log;
@@ -147,7 +147,7 @@ void check_is_linked(const format::build& code, const std::vector<toolkit>& tool
       std::string log;
       return guarded([&] { tools.assemble(piece.bytes, code.code.target, log); }).has_value();
     };
-    if (std::none_of(toolkits.begin(), toolkits.end(), resolves)) {
+    if (std::ranges::none_of(toolkits, resolves)) {
       fail(errc::compile_failed, in_quotes(code.source), " needs ",
            in_quotes(format::readable_name(symbols.front())),
            ", which it does not define; pack it as a source, with the source that does and "

@@ -5,6 +5,7 @@
 #include "cli/pack/preprocess.hpp"
 #include "cli/toolkit/scratch.hpp"
 #include "common/failure.hpp"
+#include "common/utf8.hpp"
 #include "format/ptx/reader.hpp"
 #include "system/subprocess.hpp"
 
@@ -28,18 +29,16 @@ compiled_source tidy(std::string_view ptx, const source_unit& source) {
   made.ptx.reserve(ptx.size());
   while (!ptx.empty()) {
     const std::string_view line = take_line(ptx);
-    const std::size_t instance =
-        starts_with(line, ".global") || starts_with(line, ".visible .global")
-            ? line.find(instance_prefix)
-            : line.npos;
-    if (instance != line.npos && contains(line, "=")) {
+    const std::size_t instance = line.starts_with(".global") || line.starts_with(".visible .global")
+                                     ? line.find(instance_prefix)
+                                     : line.npos;
+    if (instance != line.npos && line.contains("=")) {
       std::string_view number = line.substr(instance + instance_prefix.size());
       made.instantiations.emplace(
           split(line, " =;\n").back(),
           source.instantiations.at(static_cast<std::size_t>(take_number(number))));
     } else {
-      made.ptx +=
-          starts_with(line, "\t.file") && contains(line, "\"") ? without_folder(line) : line;
+      made.ptx += line.starts_with("\t.file") && line.contains("\"") ? without_folder(line) : line;
     }
   }
   return made;
@@ -53,9 +52,8 @@ tool_result compile_preprocessed(std::string_view unit, const toolkit& tools, co
     const fs::path output = scratch.path() / "unit.out";
     // Internal symbols hold a hash of the path, and debug info holds the name.
     const char* const path = tools.hashes_source_path ? "--orig_src_path_name,unit.cu," : "";
-    options.insert(options.begin(),
-                   {phase, scratch.add("unit.cup", unit).u8string(), "-o", output.u8string(),
-                    "-Xcicc", cat(path, "--orig_src_file_name,unit.cu")});
+    options.insert(options.begin(), {phase, utf8(scratch.add("unit.cup", unit)), "-o", utf8(output),
+                                     "-Xcicc", cat(path, "--orig_src_file_name,unit.cu")});
     // Debug info names the working directory.
     const system::finished_process done =
         system::run(tools.nvcc, options, scratch.path().root_path());
@@ -73,9 +71,9 @@ compiled_source compile_to_ptx(const project& work, const source_unit& source, c
   std::vector<std::string> options = nvcc_options(work, tools, target);
   // Here ptxas only parses, and would warn that it ignores them.
   const auto is_for_ptxas = [](const std::string& each) {
-    return starts_with(each, "--ptxas-options=");
+    return each.starts_with("--ptxas-options=");
   };
-  options.erase(std::remove_if(options.begin(), options.end(), is_for_ptxas), options.end());
+  std::erase_if(options, is_for_ptxas);
 
   const tool_result done = compile_preprocessed(unit.text, tools, "--ptx", options);
   if (!done.succeeded) nvcc_failed(source, tools, target, unit.with_paths(done.log));

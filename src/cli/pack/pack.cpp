@@ -12,6 +12,7 @@
 #include "cli/pack/summary.hpp"
 #include "cli/pack/widening.hpp"
 #include "common/spelling.hpp"
+#include "common/utf8.hpp"
 #include "format/bundle/ingest.hpp"
 #include "format/bundle/writer.hpp"
 #include "system/file.hpp"
@@ -23,9 +24,9 @@ std::vector<format::build> ready_builds(const project& work) {
   std::vector<format::build> builds;
   for (const source_unit& input : work.ready_images) {
     system::file file(input.path, system::file::mode::read);
-    for (format::build& each :
-         with_subject(cat("Cannot use ", in_quotes(input.path.u8string())),
-                      [&] { return format::builds_in(file.map(), input.name); })) {
+    for (format::build& each : with_subject(cat("Cannot use ", in_quotes(utf8(input.path))), [&] {
+           return format::builds_in(file.map(), input.name);
+         })) {
       check_is_linked(each, work.toolkits);
       builds.push_back(std::move(each));
     }
@@ -39,7 +40,7 @@ std::vector<architecture> promised_gpus(const pack_arguments& arguments,
   std::vector<architecture> gpus = listed_architectures(arguments.architectures);
   if (!gpus.empty()) return gpus;
   for (const format::build& each : builds) {
-    if (each.code.target.sm != 0 && std::count(gpus.begin(), gpus.end(), each.code.target) == 0)
+    if (each.code.target.sm != 0 && std::ranges::count(gpus, each.code.target) == 0)
       gpus.push_back(each.code.target);
   }
   if (gpus.empty())
@@ -97,7 +98,7 @@ int pack(const pack_arguments& arguments) {
     return format::mentions(users_files(work, source), "__global__");
   };
   if (bundle.kernel_count() == 0 && !work.sources.empty() &&
-      std::none_of(work.sources.begin(), work.sources.end(), has_template)) {
+      std::ranges::none_of(work.sources, has_template)) {
     fail(errc::kernel_not_found, "The input has no kernel.");
   }
   write_outputs(arguments, bytes, work.notes.dependencies());

@@ -5,6 +5,7 @@
 #include "cli/toolkit/scratch.hpp"
 #include "common/checksum.hpp"
 #include "common/failure.hpp"
+#include "common/utf8.hpp"
 #include "system/process.hpp"
 #include "system/subprocess.hpp"
 
@@ -31,7 +32,7 @@ std::string wrapper_of(const project& work, const source_unit& source) {
                               : '_' + digest(source.name).substr(0, 8);
   std::string text = cat("int cudacompat_anchor", own, " = 0;\n");
   for (const std::string& header : work.options.pre_includes) text += include_line(header);
-  text += include_line(source.path.generic_u8string());
+  text += include_line(generic_utf8(source.path));
   for (std::size_t i = 0; i < source.instantiations.size(); ++i) {
     text += cat("__device__ void* ", instance_prefix, i, own, " = (void*)&",
                 source.instantiations[i], ";\n");
@@ -51,7 +52,7 @@ std::string preprocessor_options(const project& work) {
   };
   for (std::size_t i = 0; i < work.include_directories.size(); ++i) {
     const bool is_system = i >= work.options.include_directories.size() && !system::is_windows;
-    add((is_system ? "-isystem" : "-I") + work.include_directories[i].generic_u8string());
+    add((is_system ? "-isystem" : "-I") + generic_utf8(work.include_directories[i]));
   }
   for (const std::string& definition : work.options.definitions) add("-D" + definition);
   for (const std::string& name : work.options.undefinitions) add("-U" + name);
@@ -64,9 +65,8 @@ tool_result run_preprocessor(const project& work, const toolkit& tools, architec
   const fs::path output = scratch.path() / "unit.cup";
   const fs::path own = scratch.add("options", cat(preprocessor_options(work), more_options));
   std::vector<std::string> options = nvcc_options(work, tools, target);
-  options.insert(options.begin(),
-                 {"-E", scratch.add("unit.cu", source).u8string(), "-o", output.u8string(),
-                  "-Xcompiler", cat("\"@", own.generic_u8string(), '"')});
+  options.insert(options.begin(), {"-E", utf8(scratch.add("unit.cu", source)), "-o", utf8(output),
+                                   "-Xcompiler", cat("\"@", generic_utf8(own), '"')});
   const system::finished_process done = system::run(tools.nvcc, options);
   return {done.status == 0, done.output, done.status == 0 ? system::read_file(output) : ""};
 }
@@ -95,7 +95,7 @@ class file_namer {
              const fs::path& scratch)
       : work_(work), tools_(tools), scratch_(scratch) {
     const auto add_root = [&](const fs::path& folder, file_owner owner) {
-      roots_[folder.generic_u8string() + '/'] = owner;
+      roots_[generic_utf8(folder) + '/'] = owner;
     };
     add_root(source.path.parent_path(), file_owner::user);
     for (const fs::path& folder : work.include_directories) add_root(folder, file_owner::user);
@@ -106,7 +106,7 @@ class file_namer {
   const std::string& name_of(std::string_view spelling, bool is_system) {
     if (const auto known = names_.find(spelling); known != names_.end()) return known->second;
     const std::string path = unescaped(spelling);
-    const fs::path file = fs::current_path() / fs::u8path(path);
+    const fs::path file = fs::current_path() / utf8_path(path);
     std::error_code ignored;
     if (!fs::is_regular_file(file, ignored))  // As "<built-in>", or what a #line has said.
       return names_.emplace(spelling, spelling).first->second;
@@ -114,11 +114,11 @@ class file_namer {
     const fs::path real = system::real_path(file.parent_path()) / file.filename();
     if (file.parent_path() != scratch_) work_.notes.depends_on(real);
 
-    std::string name = file.filename().u8string();
+    std::string name = utf8(file.filename());
     file_owner owner = is_system ? file_owner::system : file_owner::user;
-    const std::string whole = real.generic_u8string();
+    const std::string whole = generic_utf8(real);
     for (const auto& [root, its_owner] : roots_) {  // The deepest comes last.
-      if (!starts_with(whole, root) ||
+      if (!whole.starts_with(root) ||
           (its_owner == file_owner::toolkit && !tools_.owns_header(real)))
         continue;
       name = whole.substr(root.size());
@@ -126,7 +126,7 @@ class file_namer {
     }
     std::replace_if(
         name.begin(), name.end(), [](char c) { return c == '"' || c == '\\' || c == '\n'; }, '_');
-    const preprocessed_source::file named{real.u8string(), owner};
+    const preprocessed_source::file named{utf8(real), owner};
     while (files.try_emplace(name, named).first->second.path != named.path)
       name.insert(0, "other/");
     names_.emplace(path, name);  // `__FILE__` has fewer escapes.
@@ -140,7 +140,7 @@ class file_namer {
       changed += line.substr(0, quote + 1);
       line.remove_prefix(quote + 1);
       const auto known = names_.find(line.substr(0, line.find('"')));
-      if (known == names_.end() || !fs::u8path(known->first).is_absolute()) continue;
+      if (known == names_.end() || !utf8_path(known->first).is_absolute()) continue;
       changed += known->second;
       line.remove_prefix(known->first.size());
     }
@@ -186,8 +186,8 @@ std::vector<std::string> nvcc_options(const project& work, const toolkit& tools,
   std::vector<std::string> options = {cat("-gencode=arch=", name, ",code=", name),
                                       "-Wno-deprecated-gpu-targets"};
   const std::vector<std::string>& given = work.options.others;
-  const auto sets_dialect = [](const std::string& option) { return starts_with(option, "--std="); };
-  if (tools.version.major >= 11 && std::none_of(given.begin(), given.end(), sets_dialect))
+  const auto sets_dialect = [](const std::string& option) { return option.starts_with("--std="); };
+  if (tools.version.major >= 11 && std::ranges::none_of(given, sets_dialect))
     options.emplace_back("-std=c++17");
   options.insert(options.end(), given.begin(), given.end());
   return options;
@@ -214,7 +214,7 @@ preprocessed_source preprocess(const project& work, const source_unit& source, c
     const auto start = static_cast<std::size_t>(file.data() - line.data());
     const std::string_view flags = line.substr(start + file.size());
     text.append(line.substr(0, start))
-        .append(namer.name_of(file, contains(flags, " 3")))
+        .append(namer.name_of(file, flags.contains(" 3")))
         .append(flags);
   }
   return {std::move(text), std::move(namer.files)};
@@ -231,8 +231,8 @@ std::string predefinitions(const project& work, const toolkit& tools) {
 
 void nvcc_failed(const source_unit& source, const toolkit& tools, architecture target,
                  std::string_view log) {
-  fail(errc::compile_failed, "nvcc ", tools.version, " failed on ",
-       in_quotes(source.path.u8string()), " for ", target, ":\n", log);
+  fail(errc::compile_failed, "nvcc ", tools.version, " failed on ", in_quotes(utf8(source.path)),
+       " for ", target, ":\n", log);
 }
 
 }  // namespace cudacompat::cli

@@ -4,6 +4,7 @@
 
 #include "cli/console.hpp"
 #include "common/failure.hpp"
+#include "common/utf8.hpp"
 #include "system/file.hpp"
 #include "system/process.hpp"
 #include "system/subprocess.hpp"
@@ -14,11 +15,11 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path resolved(std::string_view path) {
-  return system::real_path(fs::absolute(fs::u8path(path)));
+  return system::real_path(fs::absolute(utf8_path(path)));
 }
 
 bool is_source(const fs::path& path) {
-  const std::string extension = path.extension().u8string();
+  const std::string extension = utf8(path.extension());
   return extension == ".cu" || extension == ".cuh" || extension == ".cpp" || extension == ".CU";
 }
 
@@ -42,18 +43,18 @@ load::compiler_options options_of(const pack_arguments& arguments, build_notes& 
 
   load::compiler_options options(words, [&](const std::string& file) {
     notes.depends_on(resolved(file));
-    return system::read_file(fs::u8path(file));
+    return system::read_file(utf8_path(file));
   });
   load::check_for_bundle(options);
   // Some steps run in another folder.
   for (std::string& each : options.pre_includes) {
-    if (system::is_present(fs::u8path(each))) each = resolved(each).generic_u8string();
+    if (system::is_present(utf8_path(each))) each = generic_utf8(resolved(each));
   }
   for (std::string& each : options.others) {
     for (const std::string_view option : {"--compiler-bindir=", "--libdevice-directory="}) {
       std::string_view path = each;
-      if (take_prefix(path, option) && fs::u8path(path).has_parent_path())
-        each = cat(option, fs::absolute(fs::u8path(path)).u8string());
+      if (take_prefix(path, option) && utf8_path(path).has_parent_path())
+        each = cat(option, utf8(fs::absolute(utf8_path(path))));
     }
   }
   return options;
@@ -63,15 +64,15 @@ load::compiler_options options_of(const pack_arguments& arguments, build_notes& 
 std::string distinct_name(const fs::path& path, const std::vector<fs::path>& all) {
   fs::path name = path.filename();
   const auto ends_alike = [&](const fs::path& other) {
-    return other != path && ends_with(other.generic_u8string(), '/' + name.generic_u8string());
+    return other != path && generic_utf8(other).ends_with('/' + generic_utf8(name));
   };
   for (fs::path folder = path.parent_path();
-       folder.has_relative_path() && std::any_of(all.begin(), all.end(), ends_alike);
+       folder.has_relative_path() && std::ranges::any_of(all, ends_alike);
        folder = folder.parent_path()) {
     name = folder.filename() / name;
   }
-  std::string text = name.generic_u8string();
-  std::replace(text.begin(), text.end(), ':', '_');  // It parts a source's name from a kernel's.
+  std::string text = generic_utf8(name);
+  std::ranges::replace(text, ':', '_');  // It parts a source's name from a kernel's.
   return text;
 }
 
@@ -94,7 +95,7 @@ project::project(const pack_arguments& arguments) : jobs(arguments.jobs) {
       fail(errc::invalid_argument, "The output would overwrite the input ", in_quotes(input), ".");
     notes.depends_on(*path);
     if (std::find(paths.begin(), path, *path) == path)
-      (is_source(fs::u8path(input)) ? sources : ready_images)
+      (is_source(utf8_path(input)) ? sources : ready_images)
           .push_back({*path, distinct_name(*path, paths)});
   }
 
@@ -105,7 +106,7 @@ project::project(const pack_arguments& arguments) : jobs(arguments.jobs) {
   }
   earlier = std::make_shared<earlier_results>(
       arguments.reuse_folder.empty() ? fs::path()
-                                     : fs::u8path(arguments.reuse_folder) / arguments.name);
+                                     : utf8_path(arguments.reuse_folder) / arguments.name);
   for (toolkit& tools : toolkits) {
     tools.earlier = earlier;
     notes.depends_on(tools.nvcc);

@@ -29,16 +29,15 @@ class gpu_coverage {
         if (bundle_.entry(variant, kernel).part != format::absent) kernels.insert(kernel);
       }
     }
-    std::copy_if(fitting.begin(), fitting.end(), std::back_inserter(complete_),
-                 [&](std::uint32_t variant) {
-                   return bundle_.variant(variant).kernel_count == kernels.size();
-                 });
+    std::ranges::copy_if(fitting, std::back_inserter(complete_), [&](std::uint32_t variant) {
+      return bundle_.variant(variant).kernel_count == kernels.size();
+    });
     for (const driver_release& release : driver_table) {
       const auto serves = [&](std::uint32_t variant) {
         return rules::image_on(bundle_.describe(variant), {release.cuda, {sm}}).runs == answer::yes;
       };
       if (release.cuda >= min_driver && driver_supports(release.cuda, sm) &&
-          std::none_of(complete_.begin(), complete_.end(), serves)) {
+          std::ranges::none_of(complete_, serves)) {
         holes.push_back(release);
       }
     }
@@ -91,8 +90,8 @@ std::vector<build_target> helpers_for(architecture gpu, const std::vector<toolki
   std::vector<build_target> helpers;
   for (const toolkit& tools : toolkits) {
     const std::vector<architecture> known = tools.targets(is_tegra(gpu.sm));
-    const auto above = std::find_if(known.begin(), known.end(),
-                                    [&](architecture each) { return each.sm > gpu.sm; });
+    const auto above =
+        std::ranges::find_if(known, [&](architecture each) { return each.sm > gpu.sm; });
     if (above == known.begin()) continue;
     const architecture nearest = *(above - 1);
     if (gpu.features != feature_set::portable && tools.builds(gpu))
@@ -108,13 +107,13 @@ std::vector<build_target> helpers_for(architecture gpu, const std::vector<toolki
 bool could_help(const build_target& helper, const std::vector<driver_release>& holes, int sm) {
   const image most_portable{helper.cubin ? code_kind::cubin : code_kind::ptx, helper.target,
                             helper.tools->version, first_ptx(helper.target)};
-  return std::any_of(holes.begin(), holes.end(), [&](const driver_release& hole) {
+  return std::ranges::any_of(holes, [&](const driver_release& hole) {
     return rules::image_on(most_portable, {hole.cuda, {sm}}).runs == answer::yes;
   });
 }
 
 bool is_built(const build_target& helper, const std::vector<format::build>& builds) {
-  return std::any_of(builds.begin(), builds.end(), [&](const format::build& each) {
+  return std::ranges::any_of(builds, [&](const format::build& each) {
     return each.code.target == helper.target && each.code.toolkit == helper.tools->version &&
            (each.code.kind == code_kind::cubin) == helper.cubin;
   });
@@ -164,9 +163,8 @@ void keep_promise(const project& work, cuda_version min_driver,
     last_hole = std::max(last_hole, coverage.holes.back().cuda);
   }
   if (complaints.empty()) return;
-  const auto enough =
-      std::find_if(std::begin(driver_table), std::end(driver_table),
-                   [&](const driver_release& each) { return each.cuda > last_hole; });
+  const auto enough = std::ranges::find_if(
+      driver_table, [&](const driver_release& each) { return each.cuda > last_hole; });
   fail(errc::no_compatible_code, "The promise of driver ", driver_name(min_driver),
        " does not hold. ", join(complaints, " "), " Ways out: ",
        enough != std::end(driver_table) ? cat("raise MIN_DRIVER to ", enough->branch, "; ") : "",

@@ -9,11 +9,11 @@ namespace cudacompat::cli {
 std::string_view statement_reader::next_token() {
   for (;;) {
     while (!rest_.empty() && is_space(rest_.front())) rest_.remove_prefix(1);
-    if (!starts_with(rest_, "#")) break;
+    if (!rest_.starts_with("#")) break;
     const auto file = source_.files.find(file_in_line_marker(take_line(rest_)));
     if (file != source_.files.end()) owner_ = file->second.owner;
   }
-  std::size_t size = starts_with(rest_, "::") ? 2 : load::comment_or_literal_size(rest_);
+  std::size_t size = rest_.starts_with("::") ? 2 : load::comment_or_literal_size(rest_);
   std::string_view ahead = rest_;
   if (size == 0) size = format::take_token(ahead).size();
   const std::string_view token = rest_.substr(0, size);
@@ -41,12 +41,13 @@ statement statement_reader::next() {
       break;
     }
     parentheses += token == "(" ? 1 : token == ")" ? -1 : 0;
-    const bool ends_label = token == ":" && found.tokens.size() == 1 &&
-                            contains("public protected private", found.tokens.front());
+    const bool ends_label =
+        token == ":" && found.tokens.size() == 1 &&
+        std::string_view("public protected private").contains(found.tokens.front());
     if (token == "__attribute__" || token == "__declspec" || token == "alignas") {
       next_token();
       found.is_kernel |= skip_through("(", ")");
-    } else if (token == "[" && starts_with(rest_, "[")) {
+    } else if (token == "[" && rest_.starts_with("[")) {
       skip_through("[", "]");
     } else if (ends_label) {
       found.tokens.clear();

@@ -80,7 +80,7 @@ void print_summary(const format::bundle_reader& bundle, bool as_json) {
     if (model.tegra) continue;
     const reach found = reach_on(bundle, model.sm);
     if (found.any == 0) {
-      const bool is_known = !left_out.empty() && starts_with(left_out.back(), model.generation);
+      const bool is_known = !left_out.empty() && left_out.back().starts_with(model.generation);
       if (!is_known) left_out.push_back(cat(model.generation, " ()"));
       left_out.back().insert(left_out.back().size() - 1, cat(is_known ? " " : "", model.sm));
       continue;
@@ -89,8 +89,8 @@ void print_summary(const format::bundle_reader& bundle, bool as_json) {
         {{"gpu", cat("sm_", model.sm)},
          {"first_driver", found.any},
          {"first_native_driver", found.native != 0 ? load::json(found.native) : nullptr}});
-    const auto same = std::find_if(lines.begin(), lines.end(),
-                                   [&](const auto& line) { return line.first == found.text(); });
+    const auto same =
+        std::ranges::find_if(lines, [&](const auto& line) { return line.first == found.text(); });
     if (same == lines.end()) {
       lines.emplace_back(found.text(), cat("sm_", model.sm));
     } else {

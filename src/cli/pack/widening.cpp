@@ -33,7 +33,7 @@ std::vector<part> cut(const part& whole, std::string_view text, format::grain si
     for (format::kernel_symbol& each : piece.symbols.kernels) each = *kernels.at(each.symbol);
     std::vector<format::variable_symbol>& variables = piece.symbols.variables;
     for (format::variable_symbol& each : variables) each.name = variable_names.at(each.symbol);
-    if (contains(piece.bytes, format::imported_addresses))
+    if (piece.bytes.contains(format::imported_addresses))
       variables.insert(variables.end(), imports.begin(), imports.end());
   }
   return pieces;
@@ -105,7 +105,7 @@ build without_line_info(const build& original) {
 bool needs_widening(const build& each) {
   const auto is_compressed = [](const part& piece) { return piece.plain_size != 0; };
   return each.code.kind == code_kind::ptx && !each.code.widened &&
-         std::none_of(each.parts.begin(), each.parts.end(), is_compressed);
+         std::ranges::none_of(each.parts, is_compressed);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "common/checksum.hpp"
 #include "common/failure.hpp"
+#include "common/utf8.hpp"
 #include "system/file.hpp"
 
 // An entry is the digest of the rest, then the log and the output as CBOR.
@@ -27,7 +28,7 @@ std::string encode(const tool_result& made) {
 /// Nothing if the entry is damaged.
 std::optional<tool_result> decode(std::string_view entry) {
   const std::string_view bytes = entry.substr(std::min(digest_size, entry.size()));
-  if (!starts_with(entry, digest(bytes))) return std::nullopt;
+  if (!entry.starts_with(digest(bytes))) return std::nullopt;
   const json fields = json::from_cbor(bytes);
   return tool_result{true, fields.at(0), fields.at(1)};
 }
@@ -38,8 +39,7 @@ earlier_results::earlier_results(fs::path folder) : folder_(std::move(folder)) {
   std::error_code problem;
   if (!folder_.empty()) fs::create_directories(folder_, problem);
   if (problem)
-    fail(errc::io_error, "Cannot create ", in_quotes(folder_.u8string()), ": ", problem.message(),
-         ".");
+    fail(errc::io_error, "Cannot create ", in_quotes(utf8(folder_)), ": ", problem.message(), ".");
 }
 
 tool_result earlier_results::get(std::string_view recipe, const std::function<tool_result()>& run) {
@@ -60,14 +60,14 @@ tool_result earlier_results::get(std::string_view recipe, const std::function<to
 
 void earlier_results::drop_unused() const {
   for (const fs::path& file : system::list_folder(folder_)) {
-    if (file.extension() == extension && used_.count(file) == 0)
+    if (file.extension() == extension && !used_.contains(file))
       ignoring_failure([&] { fs::remove(file); });
   }
 }
 
 std::string stamp_of(const fs::path& tool) {
   std::error_code missing;
-  return cat(tool.u8string(), ' ', fs::file_size(tool, missing), ' ',
+  return cat(utf8(tool), ' ', fs::file_size(tool, missing), ' ',
              fs::last_write_time(tool, missing).time_since_epoch().count(), '\n');
 }
 

@@ -40,7 +40,7 @@ struct complaint {
 isa_floor floor_after(std::string_view log, ptx_version refused) {
   isa_floor raised{next_isa(refused)};
   for (const std::string_view message : split(log, "\n")) {
-    if (!contains(message, "error") && !contains(message, "fatal")) continue;
+    if (!message.contains("error") && !message.contains("fatal")) continue;
     const complaint found(message);
     if (raised.feature.empty() || found.needs > raised.isa)
       raised = {std::max(found.needs, raised.isa), std::string(found.feature)};

@@ -25,7 +25,7 @@ bool is_keyword(std::string_view word) {
 }
 
 architecture architecture_in(std::string_view word) {
-  const bool has_suffix = ends_with(word, "-real") || ends_with(word, "-virtual");
+  const bool has_suffix = word.ends_with("-real") || word.ends_with("-virtual");
   return parse_architecture(has_suffix ? word.substr(0, word.rfind('-')) : word);
 }
 
@@ -56,8 +56,8 @@ class target_list {
       known.ptx |= ptx;
       return;
     }
-    const auto tools = std::find_if(toolkits_.begin(), toolkits_.end(),
-                                    [&](const toolkit& each) { return each.builds(target); });
+    const auto tools =
+        std::ranges::find_if(toolkits_, [&](const toolkit& each) { return each.builds(target); });
     if (tools == toolkits_.end()) no_toolkit_builds(target, toolkits_);
     targets.push_back({&*tools, target, cubin, ptx});
   }
@@ -100,14 +100,12 @@ std::vector<build_target> plan_targets(const std::vector<std::string>& architect
           with_subject("Architecture \"native\" needs a GPU", [] { return load::probe_gpus({}); });
       for (const gpu_info& gpu : host.gpus) list.add({gpu.sm}, true, false);
     } else if (word != "none") {
-      list.add(architecture_in(word), !ends_with(word, "-virtual"), !ends_with(word, "-real"));
+      list.add(architecture_in(word), !word.ends_with("-virtual"), !word.ends_with("-real"));
     }
   }
-  std::sort(list.targets.begin(), list.targets.end(),
-            [](const build_target& a, const build_target& b) {
-              return std::pair(a.target.sm, a.target.features) <
-                     std::pair(b.target.sm, b.target.features);
-            });
+  std::ranges::sort(list.targets, [](const build_target& a, const build_target& b) {
+    return std::pair(a.target.sm, a.target.features) < std::pair(b.target.sm, b.target.features);
+  });
   return std::move(list.targets);
 }
 

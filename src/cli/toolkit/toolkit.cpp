@@ -8,6 +8,7 @@
 
 #include "cli/toolkit/scratch.hpp"
 #include "common/failure.hpp"
+#include "common/utf8.hpp"
 #include "system/nvrtc_search.hpp"
 #include "system/process.hpp"
 #include "system/subprocess.hpp"
@@ -36,7 +37,7 @@ int number_after(std::string_view text, std::string_view label) {
 std::vector<std::string> options_in_ptxas_command(const std::vector<std::string>& words) {
   std::vector<std::string> kept;
   for (std::size_t i = 1; i < words.size() && words[i] != "-o"; ++i) {
-    if (!starts_with(words[i], "-arch=") && !ends_with(words[i], ".ptx")) kept.push_back(words[i]);
+    if (!words[i].starts_with("-arch=") && !words[i].ends_with(".ptx")) kept.push_back(words[i]);
   }
   return kept;
 }
@@ -47,8 +48,8 @@ std::string commands_in(std::string_view dry_run) {
   constexpr std::string_view temporary = "tmpxft_";
   std::string commands;
   for (const std::string_view line : split(dry_run, "\r\n")) {
-    for (const std::string& word : words_of(contains(line, temporary) ? line : "")) {
-      if (!contains(word, temporary)) commands += word + '\n';
+    for (const std::string& word : words_of(line.contains(temporary) ? line : "")) {
+      if (!word.contains(temporary)) commands += word + '\n';
     }
   }
   return commands;
@@ -61,7 +62,7 @@ fs::path ptxas_of(const fs::path& nvcc, std::string_view dry_run) {
   fs::path found = nvcc.parent_path() / name;
   for (const std::string_view folder :
        split(trim(take_line(folders)), system::is_windows ? ";" : ":")) {
-    if (!system::is_present(found)) found = fs::u8path(folder) / name;
+    if (!system::is_present(found)) found = utf8_path(folder) / name;
   }
   return found;
 }
@@ -69,14 +70,14 @@ fs::path ptxas_of(const fs::path& nvcc, std::string_view dry_run) {
 /// For an nvcc that leaves finding them to its host compiler.
 fs::path folder_of_headers(const fs::path& nvcc, std::vector<std::string> options) {
   const scratch_folder scratch;
-  options.insert(options.end(), {"-E", scratch.add("empty.cu", "").u8string()});
+  options.insert(options.end(), {"-E", utf8(scratch.add("empty.cu", ""))});
   const system::finished_process done = system::run(nvcc, options);
   const std::string_view before =
       std::string_view(done.output).substr(0, done.output.find(cat('/', runtime_header, '"')));
   if (before.size() == done.output.size())
-    fail(errc::invalid_argument, in_quotes(nvcc.u8string()), " does not find its headers:\n",
+    fail(errc::invalid_argument, in_quotes(utf8(nvcc)), " does not find its headers:\n",
          done.output);
-  return system::real_path(fs::u8path(before.substr(before.rfind('"') + 1)));
+  return system::real_path(utf8_path(before.substr(before.rfind('"') + 1)));
 }
 
 /// With bare file names: under line info, ptxas records the name of its input.
@@ -98,7 +99,7 @@ toolkit::toolkit(const fs::path& place, const std::vector<std::string>& nvcc_opt
   // Through a link, nvcc would not find its nvcc.profile.
   nvcc = system::real_path(fs::is_directory(place) ? place / "bin" / nvcc_name : place);
   if (!system::is_present(nvcc)) {
-    fail(errc::invalid_argument, in_quotes(place.u8string()),
+    fail(errc::invalid_argument, in_quotes(utf8(place)),
          " is not a CUDA toolkit: it has no bin/nvcc.");
   }
   std::vector<std::string> arguments = {"--dryrun", "--cubin", "any.cu"};
@@ -107,26 +108,26 @@ toolkit::toolkit(const fs::path& place, const std::vector<std::string>& nvcc_opt
   version = {number_after(steps.output, "__CUDACC_VER_MAJOR__="),
              number_after(steps.output, "__CUDACC_VER_MINOR__=")};
   if (steps.status != 0 || !version.known()) {
-    fail(errc::invalid_argument, in_quotes(nvcc.u8string()), " does not work with these options:\n",
+    fail(errc::invalid_argument, in_quotes(utf8(nvcc)), " does not work with these options:\n",
          steps.output);
   }
 
   ptxas = ptxas_of(nvcc, steps.output);
-  hashes_source_path = contains(steps.output, "--orig_src_path_name");
+  hashes_source_path = steps.output.contains("--orig_src_path_name");
   identity = cat(stamp_of(nvcc), stamp_of(ptxas), commands_in(steps.output));
   for (std::string_view line : split(steps.output, "\r\n")) {
     line.remove_prefix(std::min<std::size_t>(3, line.size()));  // "#$ "
-    if (starts_with(line, "ptxas ")) ptxas_options = options_in_ptxas_command(words_of(line));
-    if (!starts_with(line, "INCLUDES=") && !starts_with(line, "SYSTEM_INCLUDES=")) continue;
+    if (line.starts_with("ptxas ")) ptxas_options = options_in_ptxas_command(words_of(line));
+    if (!line.starts_with("INCLUDES=") && !line.starts_with("SYSTEM_INCLUDES=")) continue;
     for (const std::string& word : words_of(line.substr(line.find('=') + 1))) {
-      const fs::path folder = fs::u8path(starts_with(word, "-I") ? word.substr(2) : word);
+      const fs::path folder = utf8_path(word.starts_with("-I") ? word.substr(2) : word);
       if (fs::is_directory(folder)) include_directories.push_back(system::real_path(folder));
     }
   }
   const auto has_runtime = [](const fs::path& each) {
     return system::is_present(each / runtime_header);
   };
-  if (std::none_of(include_directories.begin(), include_directories.end(), has_runtime)) {
+  if (std::ranges::none_of(include_directories, has_runtime)) {
     include_directories.push_back(folder_of_headers(nvcc, nvcc_options));
     shares_include_directory = true;
   }
@@ -134,9 +135,11 @@ toolkit::toolkit(const fs::path& place, const std::vector<std::string>& nvcc_opt
 
 bool toolkit::owns_header(const fs::path& file) const {
   if (!shares_include_directory) return true;
-  const std::string first = file.lexically_relative(include_directories.back()).begin()->u8string();
-  if (contains(" .. cooperative_groups crt cub cuda nv thrust ", cat(' ', first, ' '))) return true;
-  return first == file.filename() && contains(system::read_file(file), "NVIDIA");
+  const std::string first = utf8(*file.lexically_relative(include_directories.back()).begin());
+  if (std::string_view(" .. cooperative_groups crt cub cuda nv thrust ")
+          .contains(cat(' ', first, ' ')))
+    return true;
+  return first == file.filename() && system::read_file(file).contains("NVIDIA");
 }
 
 bool toolkit::builds(architecture target) const {
@@ -173,7 +176,7 @@ std::optional<std::string> toolkit::check(std::string_view ptx, architecture tar
   if (!builds(target) && !known.empty() && target.sm < known.front().sm) target = known.front();
   tool_result made = run_ptxas(*this, {"-arch=" + to_string(target, "compute_"), "part.ptx"}, ptx);
   // Before 12.9, ptxas takes an 'a' target only for a real compile.
-  if (!made.succeeded && contains(made.log, "gpu architecture") && builds(target))
+  if (!made.succeeded && made.log.contains("gpu architecture") && builds(target))
     made = run_ptxas(*this, {cat("-arch=", target), "--compile-only", "-O0", "part.ptx"}, ptx);
   return made.succeeded ? std::nullopt : std::optional(std::move(made.log));
 }
@@ -191,8 +194,7 @@ std::vector<fs::path> find_programs(const char* name, const fs::path& root) {
     const auto is_same = [&](const fs::path& known) {
       return system::real_path(known) == system::real_path(place);
     };
-    if (system::is_present(place) && std::none_of(found.begin(), found.end(), is_same))
-      found.push_back(place);
+    if (system::is_present(place) && std::ranges::none_of(found, is_same)) found.push_back(place);
   }
   return found;
 }
@@ -201,14 +203,14 @@ std::vector<toolkit> open_toolkits(const std::vector<std::string>& places,
                                    const std::vector<std::string>& nvcc_options) {
   std::vector<toolkit> opened;
   opened.reserve(places.size());
-  for (const std::string& place : places) opened.emplace_back(fs::u8path(place), nvcc_options);
+  for (const std::string& place : places) opened.emplace_back(utf8_path(place), nvcc_options);
   if (places.empty()) {
     std::vector<fs::path> found = system::absolute_folders_in("CUDACXX");
     if (found.empty()) found = find_programs("nvcc");
     if (!found.empty()) opened.emplace_back(found.front(), nvcc_options);
   }
-  std::stable_sort(opened.begin(), opened.end(),
-                   [](const toolkit& a, const toolkit& b) { return a.version > b.version; });
+  std::ranges::stable_sort(
+      opened, [](const toolkit& a, const toolkit& b) { return a.version > b.version; });
   return opened;
 }
 

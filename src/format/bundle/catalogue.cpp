@@ -16,8 +16,8 @@ struct unit {
   std::set<std::string> anonymous_scopes;
 
   bool has_all_kernels_of(const unit& other) const {
-    return std::all_of(other.kernels.begin(), other.kernels.end(),
-                       [&](const auto& each) { return kernels.count(each.first) != 0; });
+    return std::ranges::all_of(other.kernels,
+                               [&](const auto& each) { return kernels.contains(each.first); });
   }
 };
 
@@ -67,7 +67,7 @@ int kinship(const unit& known, const unit& added) {
     shares_external |= kind == linkage::external && found->second == linkage::external;
   }
   const auto has_build = [&](const auto& holds) {
-    return std::any_of(known.builds.begin(), known.builds.end(), holds);
+    return std::ranges::any_of(known.builds, holds);
   };
   const auto has_name = [&](const build* each) { return each->source == newest.source; };
   if (!newest.source.empty() && has_build(has_name) && (shares_any || added.kernels.empty()))
@@ -108,7 +108,7 @@ catalogue::variant& variant_for(std::vector<catalogue::variant>& variants, const
   const image& code = added.code;
   const auto has_room = [&](const catalogue::variant& variant) {
     return variant.code.kind == code.kind && variant.code.target == code.target &&
-           compiled_for(variant.code) == compiled_for(code) && variant.units.count(unit) == 0;
+           compiled_for(variant.code) == compiled_for(code) && !variant.units.contains(unit);
   };
   for (catalogue::variant& variant : variants) {
     if (variant.code.toolkit == code.toolkit && has_room(variant)) return variant;
@@ -126,11 +126,10 @@ void merge_into(catalogue::variant& variant, const build& added) {
   variant.code.toolkit = std::max(variant.code.toolkit, added.code.toolkit);
   variant.code.widened &= added.code.widened;
   const auto not_shared = [&](const std::string& definition) {
-    return std::count(added.definitions.begin(), added.definitions.end(), definition) == 0;
+    return std::ranges::count(added.definitions, definition) == 0;
   };
   auto& definitions = variant.definitions;
-  definitions.erase(std::remove_if(definitions.begin(), definitions.end(), not_shared),
-                    definitions.end());
+  std::erase_if(definitions, not_shared);
   for (const part& piece : added.parts) variant.code.isa = std::max(variant.code.isa, piece.isa);
 }
 
@@ -169,7 +168,7 @@ catalogue::catalogue(const std::vector<build>& builds) {
   }
   for (const unit& each : units) {
     const std::string& name = each.builds.front()->source;
-    const bool is_taken = std::count(sources.begin(), sources.end(), name) != 0;
+    const bool is_taken = std::ranges::count(sources, name) != 0;
     sources.push_back(
         is_taken || (name.empty() && units.size() > 1) ? cat(name, '#', sources.size() + 1) : name);
   }

@@ -51,8 +51,7 @@ std::vector<build> builds_in_fatbins(std::string_view bytes, const std::string& 
   const std::vector<fatbin> containers = read_fatbins(bytes);
   for (const fatbin& container : containers) {
     const auto is_lto = [](const fatbin_entry& each) { return each.code.kind == code_kind::lto; };
-    if (!container.entries.empty() &&
-        std::all_of(container.entries.begin(), container.entries.end(), is_lto))
+    if (!container.entries.empty() && std::ranges::all_of(container.entries, is_lto))
       fail_unlinked();
     for (const fatbin_entry& entry : container.entries) {
       if (entry.code.kind == code_kind::lto) continue;
@@ -60,7 +59,7 @@ std::vector<build> builds_in_fatbins(std::string_view bytes, const std::string& 
       if (entry.plain_size > max_image_bytes || unpacked > max_unpacked_bytes) {
         fail(errc::unsupported_format, "it unpacks to more than 1 GiB an image or 8 GiB in all.");
       }
-      if (entry.code.kind == code_kind::ptx && contains(entry.ptxas_options(), "--compile-only"))
+      if (entry.code.kind == code_kind::ptx && entry.ptxas_options().contains("--compile-only"))
         fail_unlinked();
       builds.push_back(build_from_entry(entry));
       if (entry.code.kind == code_kind::cubin &&

@@ -16,7 +16,7 @@ using kernel_list = std::vector<std::uint32_t>;
 template <class Predicate>
 kernel_list those_that(const kernel_list& kernels, const Predicate& holds) {
   kernel_list kept;
-  std::copy_if(kernels.begin(), kernels.end(), std::back_inserter(kept), holds);
+  std::ranges::copy_if(kernels, std::back_inserter(kept), holds);
   return kept;
 }
 
@@ -35,7 +35,7 @@ literal_match match_of(const bundle_reader& bundle, std::uint32_t kernel, std::s
 kernel_list kernels_named(const bundle_reader& bundle, std::string_view normal,
                           literal_match worst) {
   kernel_list keyed = bundle.kernels_with_key(key_form(normal));
-  if (!contains(normal, "<")) return keyed;
+  if (!normal.contains("<")) return keyed;
   if (keyed.empty()) keyed = bundle.kernels_with_key(with_plain_numbers(key_form(normal)));
 
   const auto with = [&](literal_match match) {
@@ -154,7 +154,7 @@ void no_such_kernel(const bundle_reader& bundle, std::string_view name) {
   std::vector<std::string_view> known;
   for (std::uint32_t i = 0; i < bundle.kernel_count(); ++i) known.push_back(name_of(bundle, i));
   fail(errc::kernel_not_found, "The bundle has no kernel ", in_quotes(name),
-       contains(name, "<") ? " (list it under INSTANTIATE, or embed the source)" : "",
+       name.contains("<") ? " (list it under INSTANTIATE, or embed the source)" : "",
        suggest(kernel_name(name).kernel, known), ".");
 }
 

@@ -16,7 +16,7 @@ byte_source bytes_in_memory(std::string_view bytes) {
   };
 }
 
-bool is_bundle(std::string_view bytes) { return starts_with(bytes, bundle_magic); }
+bool is_bundle(std::string_view bytes) { return bytes.starts_with(bundle_magic); }
 
 bundle_reader::bundle_reader(byte_source source, std::uint64_t size) : source_(std::move(source)) {
   const std::string_view start = source_(0, sizeof header_, index_buffer_);

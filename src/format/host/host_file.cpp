@@ -25,13 +25,13 @@ void add_section(file_contents& file, std::string_view member, std::string_view 
     constexpr std::string_view linked_wrapper("\xB1\x43\x62\x46\2\0\0\0", 8);
     for (std::size_t at = 0; (at = bytes.find(linked_wrapper, at)) != std::string_view::npos; ++at)
       ++file.device_links;
-  } else if (starts_with(name, ".rodata") || starts_with(name, ".rdata")) {
+  } else if (name.starts_with(".rodata") || name.starts_with(".rdata")) {
     file.read_only_data.push_back(bytes);
   }
 }
 
 void add_import(file_contents& file, std::string_view symbol) {
-  if (starts_with(symbol, "cu")) file.imports.push_back(symbol);
+  if (symbol.starts_with("cu")) file.imports.push_back(symbol);
 }
 
 void add_elf(file_contents& file, std::string_view member, std::string_view bytes, depth wanted) {
@@ -83,13 +83,13 @@ void add_archive(file_contents& file, std::string_view bytes) {
     std::string_view name = trim(header.substr(0, 16));
     if (name == "//") long_names = member;
     if (name == "/" || name == "//" || name == "/SYM64/") continue;
-    if (starts_with(name, "/")) {
+    if (name.starts_with("/")) {
       name.remove_prefix(1);
       name = long_names.substr(
           std::min(static_cast<std::size_t>(take_number(name)), long_names.size()));
     }
     name = name.substr(0, name.find_first_of(std::string_view("/\n\0", 3)));
-    if (starts_with(member, elf_magic)) add_elf(file, name, member, depth::with_imports);
+    if (member.starts_with(elf_magic)) add_elf(file, name, member, depth::with_imports);
     if (is_pe(member)) add_pe(file, name, member);
   }
 }
@@ -97,7 +97,7 @@ void add_archive(file_contents& file, std::string_view bytes) {
 }  // namespace
 
 bool is_known_file(std::string_view bytes) {
-  return starts_with(bytes, elf_magic) || starts_with(bytes, archive_magic) || is_pe(bytes) ||
+  return bytes.starts_with(elf_magic) || bytes.starts_with(archive_magic) || is_pe(bytes) ||
          is_fatbin(bytes) || is_bundle(bytes) || is_ptx(bytes);
 }
 
@@ -115,9 +115,9 @@ file_contents read_contents(std::string_view bytes, depth wanted) {
   } else if (is_ptx(bytes)) {
     add_bare(describe_ptx(bytes));
   } else {
-    if (starts_with(bytes, elf_magic)) {
+    if (bytes.starts_with(elf_magic)) {
       add_elf(file, {}, bytes, wanted);
-    } else if (starts_with(bytes, archive_magic)) {
+    } else if (bytes.starts_with(archive_magic)) {
       add_archive(file, bytes);
     } else if (is_pe(bytes)) {
       add_pe(file, {}, bytes);
@@ -148,7 +148,7 @@ bool has_variables(code_kind kind, std::string_view bytes) {
   if (kind != code_kind::ptx) return !read_cubin_symbols(bytes).variables.empty();
   const std::string text = clean_ptx(bytes);
   const std::vector<ptx_statement> all = read_ptx_statements(text);
-  return std::any_of(all.begin(), all.end(), [](const ptx_statement& each) {
+  return std::ranges::any_of(all, [](const ptx_statement& each) {
     return each.is_data() && each.defines && !is_compiler_data(each.name, each.size);
   });
 }

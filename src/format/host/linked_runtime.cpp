@@ -39,20 +39,19 @@ constexpr runtime_mark runtime_marks[] = {{{13, 0}, "cu", "MemDiscardBatchAsync"
 bool has_mark(const file_contents& file, const runtime_mark& mark) {
   const std::string text = cat(mark.start, mark.rest, '\0');
   const std::boyer_moore_horspool_searcher searcher(text.begin(), text.end());
-  return std::any_of(file.read_only_data.begin(), file.read_only_data.end(),
-                     [&](std::string_view data) {
-                       return std::search(data.begin(), data.end(), searcher) != data.end();
-                     });
+  return std::ranges::any_of(file.read_only_data, [&](std::string_view data) {
+    return std::search(data.begin(), data.end(), searcher) != data.end();
+  });
 }
 
 /// From "libcublas.so.12", "libcudart.so.10.2", "cublas64_12.dll" or "cudart64_102.dll".
 cuda_version number_in(std::string_view name) {
-  const auto number = version_after<cuda_version>(name, contains(name, ".so.") ? ".so." : "64_");
+  const auto number = version_after<cuda_version>(name, name.contains(".so.") ? ".so." : "64_");
   return number.major >= 70 ? cuda_version{number.major / 10, number.major % 10} : number;
 }
 
 std::string_view without_lib(std::string_view name) {
-  return name.substr(starts_with(name, "lib") ? 3 : 0);
+  return name.substr(name.starts_with("lib") ? 3 : 0);
 }
 
 }  // namespace
@@ -60,15 +59,15 @@ std::string_view without_lib(std::string_view name) {
 cuda_version toolkit_of_library(std::string_view name) {
   const cuda_version number = number_in(name);
   for (const library_family& family : library_families) {
-    if (!starts_with(without_lib(name), family.prefix) || contains(name, "cusparseLt")) continue;
+    if (!without_lib(name).starts_with(family.prefix) || name.contains("cusparseLt")) continue;
     if (family.prefix == "cusolver" && number.major >= 12) return {number.major + 1, 0};
     return number.major >= 11 ? cuda_version{number.major + family.behind_toolkit, 0} : number;
   }
-  return starts_with(without_lib(name), "cudnn") && number.major >= 9 ? cuda_version{11, 0}
-                                                                      : cuda_version{};
+  return without_lib(name).starts_with("cudnn") && number.major >= 9 ? cuda_version{11, 0}
+                                                                     : cuda_version{};
 }
 
-bool is_runtime_library(std::string_view name) { return starts_with(without_lib(name), "cudart"); }
+bool is_runtime_library(std::string_view name) { return without_lib(name).starts_with("cudart"); }
 
 cuda_version linked_runtime(const file_contents& file) {
   for (const std::string_view library : file.libraries) {

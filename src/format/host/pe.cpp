@@ -5,7 +5,7 @@
 namespace cudacompat::format {
 
 bool is_pe(std::string_view bytes) {
-  if (starts_with(bytes, "MZ")) return true;
+  if (bytes.starts_with("MZ")) return true;
   if (bytes.size() < sizeof(coff_header)) return false;
   const auto header = read_at<coff_header>(bytes, 0);
   return (header.machine == header.x86_64 || header.machine == header.aarch64) &&
@@ -15,7 +15,7 @@ bool is_pe(std::string_view bytes) {
 pe_file::pe_file(std::string_view bytes) {
   constexpr std::uint64_t symbol_size = 18;
   std::uint64_t at = 0;
-  if (starts_with(bytes, "MZ")) {
+  if (bytes.starts_with("MZ")) {
     at = read_at<std::uint32_t>(bytes, 0x3C);
     require(slice(bytes, at, 4) == std::string_view("PE\0\0", 4), "it is not a Windows program");
     at += 4;
@@ -28,7 +28,7 @@ pe_file::pe_file(std::string_view bytes) {
     const auto stored = read_at<coff_section>(bytes, at);
     std::string_view name = slice(bytes, at, sizeof stored.name);
     name = name.substr(0, name.find('\0'));
-    if (starts_with(name, "/")) {  // A long name, in the table behind the symbols.
+    if (name.starts_with("/")) {  // A long name, in the table behind the symbols.
       name.remove_prefix(1);
       const auto offset = static_cast<std::uint32_t>(take_number(name));
       name = string_at(bytes, header.symbols_offset + header.symbol_count * symbol_size + offset);

@@ -23,7 +23,7 @@ own_runtime::own_runtime(const file_contents& file) {
       const std::string_view head = data.substr(0, longest_mark);
       // The prefix stands alone in this very file.
       const runtime_call call = read_call_mark(head.substr(0, head.find('\0')));
-      if (contains(call.name, "cuda")) calls.push_back(call);
+      if (call.name.contains("cuda")) calls.push_back(call);
       is_whole |= call.name == "cudacompatWholeRuntime";
       data.remove_prefix(std::min(prefix.size(), data.size()));
     }

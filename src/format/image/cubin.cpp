@@ -51,7 +51,7 @@ void describe_abi_8(const elf_file& file, image& code) {
     code.virtual_sm = read_at<std::uint16_t>(info, note_descriptor + 2);
     code.toolkit = from_tenths(read_at<std::uint32_t>(info, note_descriptor + 4));
     for_each_attribute(contents(".nv.compat"), [&](int attribute, std::string_view value) {
-      if (attribute == 9) is_exact = starts_with(value, "\1");
+      if (attribute == 9) is_exact = value.starts_with("\1");
     });
   } else if (const std::string_view old = contents(".note.nv.cuver"); !old.empty()) {  // 12.8, 12.9
     code.virtual_sm = read_at<std::uint16_t>(old, note_descriptor + 2);
@@ -60,7 +60,7 @@ void describe_abi_8(const elf_file& file, image& code) {
   }
   if (is_exact) {
     code.target.features = feature_set::exact;
-  } else if (contains(tool, cat("sm_", code.target.sm, "f"))) {  // Only ptxas's arguments say so.
+  } else if (tool.contains(cat("sm_", code.target.sm, "f"))) {  // Only ptxas's arguments say so.
     code.target.features = feature_set::family;
   }
 }
@@ -91,8 +91,8 @@ void check_extents(const elf_file& file, std::string_view bytes) {
   for (const elf_section& section : file.sections()) {
     // Memory that starts out empty takes no room in the file, whatever its type says.
     const std::string_view name = file.name_of(section);
-    const bool is_memory = contains(name, ".nv.shared") || contains(name, ".nv.local") ||
-                           ends_with(name, ".nv.global") || name == ".nv_debug.shared";
+    const bool is_memory = name.contains(".nv.shared") || name.contains(".nv.local") ||
+                           name.ends_with(".nv.global") || name == ".nv_debug.shared";
     if (!is_memory) file.bytes_in(section);
   }
 }
@@ -100,7 +100,7 @@ void check_extents(const elf_file& file, std::string_view bytes) {
 }  // namespace
 
 bool is_cubin(std::string_view bytes) {
-  return starts_with(bytes, elf_magic) && bytes.size() >= 20 &&
+  return bytes.starts_with(elf_magic) && bytes.size() >= 20 &&
          read_at<std::uint16_t>(bytes, 18) == elf_machine_cuda;
 }
 
@@ -130,7 +130,7 @@ symbol_table read_cubin_symbols(std::string_view bytes, artefacts toolkits) {
   std::map<std::string_view, const elf_section*> info_of;
   for (const elf_section& section : file.sections()) {
     const std::string_view name = file.name_of(section);
-    if (starts_with(name, ".nv.info.")) info_of[name.substr(9)] = &section;
+    if (name.starts_with(".nv.info.")) info_of[name.substr(9)] = &section;
   }
   symbol_table table;
   std::vector<bool> is_visible;
@@ -151,7 +151,7 @@ symbol_table read_cubin_symbols(std::string_view bytes, artefacts toolkits) {
       const std::string_view section_name = file.name_of(file.section(symbol.section));
       // The bank of the user's constants is 2 on Fermi and 3 since.
       const bool is_constant = section_name == ".nv.constant3" || section_name == ".nv.constant2";
-      if (!is_constant && !starts_with(section_name, ".nv.global")) continue;
+      if (!is_constant && !section_name.starts_with(".nv.global")) continue;
       const memory_space space = is_constant                        ? memory_space::constant
                                  : (symbol.other & is_managed) != 0 ? memory_space::managed
                                                                     : memory_space::device;
@@ -173,7 +173,7 @@ driver_need read_cubin_need(std::string_view bytes) {
     if (symbol.section == 0) highest.raise_to(need_of_call(symbol.text));
   }
   for (const elf_section& section : file.sections()) {
-    if (starts_with(file.name_of(section), ".nv.info."))
+    if (file.name_of(section).starts_with(".nv.info."))
       highest.raise_to(
           need_of_parameters(size_of_parameters(read_parameters(file.bytes_in(section)))));
   }

@@ -5,7 +5,7 @@
 namespace cudacompat::format {
 
 elf_file::elf_file(std::string_view bytes) : bytes_(bytes), header_(read_at<elf_header>(bytes, 0)) {
-  require(starts_with(bytes, elf_magic), "it is not an ELF file");
+  require(bytes.starts_with(elf_magic), "it is not an ELF file");
   if (header_.word_size != 2 || header_.byte_order != 1) {
     fail(errc::unsupported_format, "only 64-bit little-endian ELF files can be read.");
   }

@@ -52,7 +52,7 @@ fatbin_entry_header read_entry_header(std::string_view bytes) {
   return header;
 }
 
-bool is_fatbin(std::string_view bytes) { return starts_with(bytes, fatbin_magic); }
+bool is_fatbin(std::string_view bytes) { return bytes.starts_with(fatbin_magic); }
 
 fatbin read_fatbin(std::string_view bytes) {
   require(is_fatbin(bytes), "it is not a fatbin");

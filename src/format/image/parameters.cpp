@@ -96,8 +96,8 @@ bool parameters_fit(std::string_view encoded, const detail::signature& claimed) 
 std::string parameter_types(const detail::signature& claimed) {
   // GCC and clang end with "F = void(int*)]", and MSVC with "<void(int *)>(void)".
   std::string_view type = claimed.spelling;
-  type = ends_with(type, "]") ? text_after(type, "F = ") : text_after(type, "<");
-  std::string list(type.substr(0, type.rfind(ends_with(type, "]") ? ']' : '>')));
+  type = type.ends_with("]") ? text_after(type, "F = ") : text_after(type, "<");
+  std::string list(type.substr(0, type.rfind(type.ends_with("]") ? ']' : '>')));
   list.erase(0, list.find('('));
   for (const std::string_view unnamed : {"{anonymous}::", "(anonymous namespace)::"}) {
     for (std::size_t at = 0; (at = list.find(unnamed)) != std::string::npos;)

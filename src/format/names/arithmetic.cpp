@@ -33,14 +33,14 @@ long long take_expression(std::string_view& text, std::size_t strength);
 
 /// Of a pointer, or of a number type in normal form.
 long long size_of(std::string_view type) {
-  constexpr const char* types_by_size[] = {
+  constexpr std::string_view types_by_size[] = {
       "|bool|char|signed char|unsigned char|", "|short|unsigned short|__half|__nv_bfloat16|",
       "|int|unsigned|float|__half2|__nv_bfloat162|", "|long long|unsigned long long|double|float2|",
       "|float4|double2|"};
-  if (ends_with(type, "*")) return sizeof(void*);
+  if (type.ends_with("*")) return sizeof(void*);
   if (type == "long" || type == "unsigned long") return sizeof(long);
   for (std::size_t i = 0; i < std::size(types_by_size); ++i) {
-    if (contains(types_by_size[i], cat('|', type, '|'))) return 1LL << i;
+    if (types_by_size[i].contains(cat('|', type, '|'))) return 1LL << i;
   }
   return unknown;
 }

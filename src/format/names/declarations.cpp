@@ -29,9 +29,8 @@ std::optional<std::string> look_outwards(std::string_view name, std::string_view
 std::string_view scope_written_in(std::string_view qualifier, std::string_view kernels_scope) {
   if (qualifier.empty()) return kernels_scope;
   const std::string tail = cat("::", qualifier);
-  return ends_with(kernels_scope, tail)
-             ? kernels_scope.substr(0, kernels_scope.size() - tail.size())
-             : "";
+  return kernels_scope.ends_with(tail) ? kernels_scope.substr(0, kernels_scope.size() - tail.size())
+                                       : "";
 }
 
 }  // namespace

@@ -31,12 +31,12 @@ class size_estimate {
     rest_.remove_prefix(1);
     if (letter == 'S' || letter == 'T') return reference(letter);
     if (letter == 'E') return close();
-    if (contains("PRKOV", {&letter, 1})) {
+    if (std::string_view("PRKOV").contains({&letter, 1})) {
       ++qualifiers_;
     } else if (letter == 'L' && !rest_.empty() && rest_.front() >= 'a') {  // A number.
       rest_.remove_prefix(std::min(rest_.find('E'), rest_.size() - 1) + 1);
       total += 1;
-    } else if (contains("INFJXL", {&letter, 1})) {
+    } else if (std::string_view("INFJXL").contains({&letter, 1})) {
       open_.push_back({letter, letter == 'I' ? name_start_ : total, std::exchange(qualifiers_, 0)});
     } else {
       total += 1;
@@ -88,7 +88,7 @@ class size_estimate {
   }
 
   void end_type(double size) {
-    if (starts_with(rest_, "I")) return;
+    if (rest_.starts_with("I")) return;
     for (; qualifiers_ > 0; --qualifiers_) add_entry(size);
   }
 

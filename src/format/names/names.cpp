@@ -17,7 +17,7 @@ std::size_t last_outside_brackets(std::string_view text, std::string_view wanted
   std::size_t found = npos;
   int depth = 0;
   for (std::size_t i = 0; i < text.size(); ++i) {
-    if (depth == 0 && starts_with(text.substr(i), wanted)) found = i;
+    if (depth == 0 && text.substr(i).starts_with(wanted)) found = i;
     if (text[i] == '<' || text[i] == '(') ++depth;
     if (text[i] == '>' || text[i] == ')') --depth;
   }
@@ -112,16 +112,16 @@ std::string outline_of(std::string_view symbol) {
     rest.remove_prefix(size);
   } while (is_nested);
   if (words.empty()) return std::string(symbol);
-  if (starts_with(rest, "I")) return cat(join(words, "::"), '<', rest, ">()");
+  if (rest.starts_with("I")) return cat(join(words, "::"), '<', rest, ">()");
   if (is_nested && !take_prefix(rest, "E")) return std::string(symbol);
   return cat(join(words, "::"), rest.empty() ? "" : cat("(_", rest, ')'));
 }
 
 std::string readable_name(std::string_view symbol) {
   symbol.remove_prefix(static_prefix(symbol).size());
-  if (!starts_with(symbol, "_Z")) return std::string(symbol);
+  if (!symbol.starts_with("_Z")) return std::string(symbol);
   std::string name = demangled(symbol);
-  if (starts_with(name, "void ")) name.erase(0, 5);
+  if (name.starts_with("void ")) name.erase(0, 5);
   return without_varying_namespaces(std::move(name));
 }
 
@@ -136,8 +136,8 @@ std::string variable_identity(std::string_view name, std::string_view symbol) {
   if (!static_prefix(symbol).empty()) return cat(name, " (", symbol, ')');
   // A function's second static variable of one name has a symbol that ends in _0.
   const std::string_view last = symbol.substr(symbol.find_last_not_of("_0123456789") + 1);
-  return cat(name, contains(symbol, "_GLOBAL__N_") ? " (anonymous)" : "",
-             starts_with(symbol, "_ZZ") ? last : "");
+  return cat(name, symbol.contains("_GLOBAL__N_") ? " (anonymous)" : "",
+             symbol.starts_with("_ZZ") ? last : "");
 }
 
 std::string_view without_parameters(std::string_view name) { return before_last(trim(name), "("); }
@@ -181,7 +181,7 @@ std::string suggest(std::string_view wanted, const std::vector<std::string_view>
     ranked.emplace_back(
         std::min(edit_distance(wanted, qualified), edit_distance(wanted, base_name(name))), name);
   }
-  std::sort(ranked.begin(), ranked.end());
+  std::ranges::sort(ranked);
   ranked.erase(std::unique(ranked.begin(), ranked.end()), ranked.end());
   std::vector<std::string> nearest;
   for (std::size_t i = 0; i < ranked.size() && i < 3; ++i) {

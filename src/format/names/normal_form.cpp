@@ -28,7 +28,7 @@ std::string integer_type(std::string_view first, std::string_view& rest) {
   std::vector<std::string_view> words = {first};
   for (std::string_view ahead = rest; is_integer_keyword(take_token(ahead)); ahead = rest)
     words.push_back(take_token(rest));
-  const auto count = [&](const char* word) { return std::count(words.begin(), words.end(), word); };
+  const auto count = [&](const char* word) { return std::ranges::count(words, word); };
   std::vector<std::string_view> type;
   if (count("unsigned") != 0) type.emplace_back("unsigned");
   if (count("signed") != 0 && count("char") != 0) type.emplace_back("signed");
@@ -56,8 +56,8 @@ void for_each_literal(std::string_view normal, const Visit& visit) {
     if (!is_digit(token.front()) && token != "true" && token != "false") continue;
     std::string_view before =
         normal.substr(0, static_cast<std::size_t>(token.data() - normal.data()));
-    if (ends_with(before, "-")) before.remove_suffix(1);
-    const std::size_t cast = ends_with(before, ")") ? before.rfind('(') : before.size();
+    if (before.ends_with("-")) before.remove_suffix(1);
+    const std::size_t cast = before.ends_with(")") ? before.rfind('(') : before.size();
     visit(token, before.substr(std::min(cast, before.size())));
   }
 }
@@ -80,7 +80,7 @@ std::optional<unsigned long long> integer_value(std::string_view token) {
   std::string_view rest = digits;
   const int base = take_prefix(rest, "0x") || take_prefix(rest, "0X")   ? 16
                    : take_prefix(rest, "0b") || take_prefix(rest, "0B") ? 2
-                   : starts_with(rest, "0")                             ? 8
+                   : rest.starts_with("0")                              ? 8
                                                                         : 10;
   unsigned long long value = 0;
   const auto [end, problem] = std::from_chars(rest.data(), rest.data() + rest.size(), value, base);
@@ -90,7 +90,7 @@ std::optional<unsigned long long> integer_value(std::string_view token) {
 
 std::string normal_form(std::string_view name) {
   name = trim(name);
-  if (std::all_of(name.begin(), name.end(), is_word) && !is_integer_keyword(name) &&
+  if (std::ranges::all_of(name, is_word) && !is_integer_keyword(name) &&
       (name.empty() || !is_digit(name.front()))) {
     return std::string(name);
   }
@@ -107,7 +107,7 @@ std::string normal_form(std::string_view name) {
     }
     if (starts_type && (first == ':' || token == "struct" || token == "typename")) continue;
     starts_type = first == '(' || first == '<' || first == ',';
-    if (const_waits.back() && contains("*&,)>", token)) {
+    if (const_waits.back() && std::string_view("*&,)>").contains(token)) {
       append_token(normal, "const");
       const_waits.back() = false;
     }
@@ -147,7 +147,7 @@ std::vector<lookup_key> lookup_keys(std::string_view readable) {
   std::vector<lookup_key> keys;
   const auto add = [&](std::string_view text, bool loose) {
     const auto same = [&](const lookup_key& key) { return key.text == text; };
-    if (std::none_of(keys.begin(), keys.end(), same)) keys.push_back({std::string(text), loose});
+    if (std::ranges::none_of(keys, same)) keys.push_back({std::string(text), loose});
   };
   const std::string typed = key_form(normal_form(readable));
   for (const std::string& full : {typed, with_plain_numbers(typed)}) {

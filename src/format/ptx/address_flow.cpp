@@ -8,7 +8,7 @@
 namespace cudacompat::format {
 namespace {
 
-bool is_64_bit(const ptx_instruction& instruction) { return ends_with(instruction.opcode, "64"); }
+bool is_64_bit(const ptx_instruction& instruction) { return instruction.opcode.ends_with("64"); }
 
 /// Some symbols, and the registers that hold one of their addresses plus an offset.
 class derived_addresses {
@@ -32,7 +32,7 @@ class derived_addresses {
     unsigned places = 0;
     for (std::size_t i = 0; i < instruction.operands.size(); ++i) {
       for (const std::string_view name : instruction.operands[i].names) {
-        if (names_.count(name) != 0) places |= 1U << std::min<std::size_t>(i, 31);
+        if (names_.contains(name)) places |= 1U << std::min<std::size_t>(i, 31);
       }
     }
     return places;
@@ -40,7 +40,7 @@ class derived_addresses {
 
   /// Whether its result is one of the addresses, whichever way it goes.
   bool passes_on(const ptx_instruction& instruction) const {
-    if (!is_64_bit(instruction) && !starts_with(instruction.opcode, "mad.wide")) return false;
+    if (!is_64_bit(instruction) && !instruction.opcode.starts_with("mad.wide")) return false;
     for (const ptx_instruction::operand& operand : instruction.operands) {
       if (!operand.names.empty() && !operand.is_name()) return false;
     }
@@ -50,7 +50,7 @@ class derived_addresses {
     if (operation == "selp") return sources == 0b11;
     if (operation == "mad") return sources == 0b100;
     return sources == 0b01 && (operation == "mov" || operation == "sub" ||
-                               starts_with(instruction.opcode, "cvta.global."));
+                               instruction.opcode.starts_with("cvta.global."));
   }
 
   /// Whether it loads from one of the addresses, and does nothing else with them.
@@ -68,14 +68,14 @@ class derived_addresses {
 /// Whether this instruction stores an argument of a call that only prints it.
 bool is_printed_argument(const std::vector<ptx_instruction>& instructions, std::size_t index) {
   const ptx_instruction& store = instructions[index];
-  if (!starts_with(store.opcode, "st.param.") || store.operands.empty() ||
-      !starts_with(store.operands[0].text, "[param")) {
+  if (!store.opcode.starts_with("st.param.") || store.operands.empty() ||
+      !store.operands[0].text.starts_with("[param")) {
     return false;
   }
   while (index < instructions.size() && instructions[index].operation() != "call") ++index;
   if (index == instructions.size()) return false;
   const auto& operands = instructions[index].operands;
-  return std::any_of(operands.begin(), operands.end(), [](const ptx_instruction::operand& each) {
+  return std::ranges::any_of(operands, [](const ptx_instruction::operand& each) {
     return each.text == "vprintf" || each.text == "__assertfail";
   });
 }
@@ -84,7 +84,7 @@ bool is_printed_argument(const std::vector<ptx_instruction>& instructions, std::
 
 bool only_prints(const function_body& body, std::string_view literal) {
   const derived_addresses addresses(body, {literal});
-  return std::all_of(addresses.mentions.begin(), addresses.mentions.end(), [&](std::size_t index) {
+  return std::ranges::all_of(addresses.mentions, [&](std::size_t index) {
     const ptx_instruction& instruction = body.instructions()[index];
     return addresses.passes_on(instruction) || addresses.is_loaded_by(instruction) ||
            is_printed_argument(body.instructions(), index);
@@ -116,7 +116,7 @@ bool could_be_register(const function_body& body, std::string_view variable) {
     const bool takes_address =
         (operation == "mov" || operation == "cvta") && is_64_bit(instruction);
     for (const ptx_instruction::operand& operand : instruction.operands) {
-      if (std::count(operand.names.begin(), operand.names.end(), variable) == 0) continue;
+      if (std::ranges::count(operand.names, variable) == 0) continue;
       if (operation.empty() || !(takes_address ? operand.is_name() : operand.is_address()))
         return false;
     }

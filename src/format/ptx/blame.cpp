@@ -87,7 +87,7 @@ bool remove_blamed(std::string& ptx, std::string_view log, blamed_code& removed)
     if (node.definition.defines) found.emplace(node.definition.name, causes[i]);
     for (const std::size_t statement : node.statements) goes[statement] = true;
   }
-  if (std::count(goes.begin(), goes.end(), true) == 0) return false;
+  if (std::ranges::count(goes, true) == 0) return false;
 
   std::string kept;
   const char* done = ptx.data();

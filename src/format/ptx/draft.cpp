@@ -34,7 +34,7 @@ void draft::remove_all(std::string_view start) {
 
 bool draft::is_predicate(std::string_view operand) const {
   const std::string_view stem = operand.substr(0, operand.find_last_not_of("0123456789") + 1);
-  return predicates_.count(operand) + predicates_.count(stem) != 0;
+  return predicates_.count(operand) + predicates_.contains(stem);
 }
 
 void draft::prepend(std::string_view steps) {
@@ -64,10 +64,10 @@ bool draft::is_changed() const { return opcode != original_.opcode || !steps_.em
 std::string draft::text() const {
   std::string all = steps_;
   if (!opcode.empty()) all += cat(original_.guard(), opcode, ' ', join(operands, ", "), "; ");
-  if (!contains(all, "#")) return std::string(trim(all));
+  if (!all.contains("#")) return std::string(trim(all));
   std::string scope = "{ ";
   for (const std::string_view kind : {"#r.b32", "#h.b16", "#d.b64", "#p.pred"}) {
-    if (contains(all, kind.substr(0, 2)))
+    if (all.contains(kind.substr(0, 2)))
       scope += cat(".reg ", kind.substr(2), " %cudacompat_", kind[1], "<8>; ");
   }
   for (const char letter : all) scope += letter == '#' ? "%cudacompat_" : cat(letter);

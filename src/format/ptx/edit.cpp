@@ -11,7 +11,7 @@ namespace {
 void append_without_locations(std::string& out, std::string_view text) {
   while (!text.empty()) {
     const std::string_view line = take_line(text);
-    if (ptx_lexer(line).next() != ".loc" || contains(line, ";")) out += line;
+    if (ptx_lexer(line).next() != ".loc" || line.contains(";")) out += line;
   }
 }
 
@@ -41,7 +41,7 @@ std::string with_isa(std::string_view text, ptx_version isa) {
 }
 
 bool has_line_info(std::string_view text) {
-  return contains(text, ".loc\t") || contains(text, ".loc ") || is_debug_build(text);
+  return text.contains(".loc\t") || text.contains(".loc ") || is_debug_build(text);
 }
 
 bool is_debug_build(std::string_view text) { return !debug_modifier(text).empty(); }

@@ -30,9 +30,9 @@ bool connect(ptx_graph& graph, std::size_t from, const name_index& index) {
     if (token == ";") in_call = false;
     if (token == "call" || token == "call.uni") in_call = true;
     if (token == ".callprototype" || token == ".calltargets") user.handles_function_pointers = true;
-    mentions_constant_space |= is_code && contains(token, ".const");
+    mentions_constant_space |= is_code && token.contains(".const");
     // Inline PTX can declare a variable inside a function. `.ptr .global` only qualifies a pointer.
-    const bool declares = starts_with(token, ".global") || starts_with(token, ".const");
+    const bool declares = token.starts_with(".global") || token.starts_with(".const");
     if (is_code && declares && previous != ".ptr") user.is_unique = true;
 
     const std::string_view name = name_in(token);
@@ -46,7 +46,7 @@ bool connect(ptx_graph& graph, std::size_t from, const name_index& index) {
       graph.not_understood = cat("the address of kernel ", name);
     }
   }
-  std::sort(user.uses.begin(), user.uses.end());
+  std::ranges::sort(user.uses);
   user.uses.erase(std::unique(user.uses.begin(), user.uses.end()), user.uses.end());
   for (const std::size_t used : user.uses) graph.nodes[used].used_by.push_back(from);
   return mentions_constant_space;
@@ -59,8 +59,8 @@ bool handles_constant_offsets(const function_body& body,
     return each.has_modifier(".const");
   };
   const std::vector<ptx_instruction>& all = body.instructions();
-  return !accesses || accesses->size() != static_cast<std::size_t>(std::count_if(
-                                              all.begin(), all.end(), in_constant_space));
+  return !accesses || accesses->size() !=
+                          static_cast<std::size_t>(std::ranges::count_if(all, in_constant_space));
 }
 
 /// Learns what a function does with the addresses of the data that it names.
@@ -69,8 +69,7 @@ void examine_code(ptx_graph& graph, ptx_node& user, bool mentions_constant_space
     const ptx_statement& defined = graph.nodes[used].definition;
     return defined.is_data() && !is_compiler_table(defined.name);
   };
-  if (!mentions_constant_space && std::none_of(user.uses.begin(), user.uses.end(), needs_look))
-    return;
+  if (!mentions_constant_space && std::ranges::none_of(user.uses, needs_look)) return;
   const function_body body(user.definition.text);
   std::vector<std::string_view> constants;
   for (const std::size_t used : user.uses) {

@@ -16,7 +16,7 @@ namespace {
 using names = std::vector<std::string_view>;
 
 bool has_name(const ptx_instruction::operand& operand, std::string_view name) {
-  return std::find(operand.names.begin(), operand.names.end(), name) != operand.names.end();
+  return std::ranges::find(operand.names, name) != operand.names.end();
 }
 
 bool takes_parameter_address(const ptx_instruction& each) {
@@ -41,11 +41,12 @@ fate follow(const function_body& body, names pending) {
         if (operation == "isspacep" ||
             ((is_address || operation == "cvta") && user.has_modifier(".global")))
           return fate::may_be_told_apart;
-        if (contains(" mov add sub mad and or selp shfl ", cat(' ', operation, ' '))) {
+        if (std::string_view(" mov add sub mad and or selp shfl ")
+                .contains(cat(' ', operation, ' '))) {
           pending.insert(pending.end(), user.operands[0].names.begin(),
                          user.operands[0].names.end());
-        } else if (!is_address &&
-                   contains(" st atom call cvt shr bfe xor prmt ", cat(' ', operation, ' '))) {
+        } else if (!is_address && std::string_view(" st atom call cvt shr bfe xor prmt ")
+                                      .contains(cat(' ', operation, ' '))) {
           worst = fate::is_stored;
         }
       }
@@ -58,15 +59,14 @@ fate follow(const function_body& body, names pending) {
 names loaded_pointers(const function_body& body, bool is_kernel) {
   names found;
   for (const ptx_instruction& each : body.instructions()) {
-    if (each.operands.size() < 2 || !ends_with(each.opcode, "64") || each.has_modifier(".f64"))
+    if (each.operands.size() < 2 || !each.opcode.ends_with("64") || each.has_modifier(".f64"))
       continue;
-    const bool joins_halves =
-        each.operation() == "bfi" || each.operation() == "or" ||
-        (each.operation() == "mov" && starts_with(each.operands[1].text, "{"));
+    const bool joins_halves = each.operation() == "bfi" || each.operation() == "or" ||
+                              (each.operation() == "mov" && each.operands[1].text.starts_with("{"));
     if (each.operation() != "ld" && each.operation() != "atom" && !joins_halves) continue;
     const names& source = each.operands[1].names;
     const bool is_from_host = is_kernel && each.has_modifier(".param") && !source.empty() &&
-                              !starts_with(source.front(), "retval");
+                              !source.front().starts_with("retval");
     if (!is_from_host)
       found.insert(found.end(), each.operands[0].names.begin(), each.operands[0].names.end());
   }
@@ -102,7 +102,7 @@ std::string prologue_of(const function_body& body) {
   const ptx_instruction& head = body.instructions().front();
   const std::vector<detail::parameter> parameters =
       decode_parameters(read_ptx_parameters(head.text));
-  if (head.operands.empty() || !ends_with(head.text, "{")) return {};
+  if (head.operands.empty() || !head.text.ends_with("{")) return {};
   const names& declared = head.operands.front().names;  // The kernel's own is the first.
   if (parameters.empty() || declared.size() != parameters.size() + 1) return {};
 
@@ -118,7 +118,7 @@ std::string prologue_of(const function_body& body) {
     if (each.alignment > parameters[most_aligned].alignment) most_aligned = i;
     end += std::uint64_t{each.size} + each.alignment;
     const std::vector<std::size_t>& mentions = body.mentions_of(declared[i + 1]);
-    if (std::none_of(mentions.begin(), mentions.end(), takes_address)) continue;
+    if (std::ranges::none_of(mentions, takes_address)) continue;
     if (end > max_parameters) return {};
     size = end;
     copies += cat("mov.u64 %cudacompat_at, ", declared[i + 1], "; add.u64 %cudacompat_at, ",
@@ -148,7 +148,7 @@ std::string with_parameters_copied(std::string_view ptx) {
   text_edits edits(ptx);
   for (std::size_t node = 0; node < graph.nodes.size(); ++node) {
     const ptx_statement& kernel = graph.nodes[node].definition;
-    if (kernel.kind != ptx_statement::kernel || !contains(kernel.text, "cvta.param")) continue;
+    if (kernel.kind != ptx_statement::kernel || !kernel.text.contains("cvta.param")) continue;
     const function_body body(kernel.text);
     const std::string prologue = could_tell_a_copy(graph, node, body) ? "" : prologue_of(body);
     if (prologue.empty()) continue;

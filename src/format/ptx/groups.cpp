@@ -43,7 +43,7 @@ class disjoint_sets {
 
 /// Marks `pending` and all that it reaches along `edges`, but for what is marked already.
 void spread(const ptx_graph& graph, std::vector<std::size_t> pending,
-            std::vector<std::size_t> ptx_node::*edges, std::vector<bool>& is_marked) {
+            std::vector<std::size_t> ptx_node::* edges, std::vector<bool>& is_marked) {
   while (!pending.empty()) {
     const std::size_t node = pending.back();
     pending.pop_back();
@@ -79,11 +79,8 @@ std::vector<ptx_group> movable_data(const ptx_graph& graph) {
            node.handles_function_pointers;
   };
   std::vector<ptx_group> groups = sets.groups_of(members);
-  groups.erase(std::remove_if(groups.begin(), groups.end(),
-                              [&](const ptx_group& group) {
-                                return std::any_of(group.roots.begin(), group.roots.end(), stays);
-                              }),
-               groups.end());
+  std::erase_if(groups,
+                [&](const ptx_group& group) { return std::ranges::any_of(group.roots, stays); });
   return groups;
 }
 

@@ -98,10 +98,9 @@ std::optional<std::string> borrow_variables(std::string_view text,
   for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
     const ptx_node& node = graph.nodes[i];
     if (borrows_constant && node.handles_constant_offsets) return std::nullopt;
-    const bool names_borrowed = std::any_of(node.uses.begin(), node.uses.end(), [&](auto used) {
-      return is_borrowed.count(used) != 0;
-    });
-    if (!names_borrowed || is_borrowed.count(i) != 0) continue;
+    const bool names_borrowed =
+        std::ranges::any_of(node.uses, [&](auto used) { return is_borrowed.contains(used); });
+    if (!names_borrowed || is_borrowed.contains(i)) continue;
     const std::optional<std::string> rewritten = table.rewrite(node);
     if (!rewritten || !node.definition.is_code()) return std::nullopt;
     edits.replace(node.definition.text, *rewritten);

@@ -29,14 +29,14 @@ jit_options jit_options_in(const std::vector<std::string_view>& ptxas_words) {
   std::vector<std::string> others;
   for (std::size_t i = 0; i < ptxas_words.size(); ++i) {
     std::string option(ptxas_words[i]);
-    if (i + 1 < ptxas_words.size() && !starts_with(ptxas_words[i + 1], "-"))
+    if (i + 1 < ptxas_words.size() && !ptxas_words[i + 1].starts_with("-"))
       option += cat('=', ptxas_words[++i]);
     const std::string_view name = name_of(option);
     if (name == "maxrregcount") {
       std::string_view limit = text_after(option, "=");
       found.max_registers = std::clamp(take_number(limit), 0, 255);
-    } else if (!contains(leave_code_alone, cat(' ', name, ' ')) && !starts_with(name, "warn") &&
-               !starts_with(name, "suppress") && name != "split-compile") {
+    } else if (!leave_code_alone.contains(cat(' ', name, ' ')) && !name.starts_with("warn") &&
+               !name.starts_with("suppress") && name != "split-compile") {
       others.push_back(std::move(option));
     }
   }
@@ -46,8 +46,8 @@ jit_options jit_options_in(const std::vector<std::string_view>& ptxas_words) {
 
 std::string_view recent_option_in(std::string_view options) {
   for (const std::string_view word : split(options, " ")) {
-    if (starts_with(word, "-") &&
-        !contains(cat(leave_code_alone, change_code), cat(' ', name_of(word), ' ')))
+    if (word.starts_with("-") &&
+        !cat(leave_code_alone, change_code).contains(cat(' ', name_of(word), ' ')))
       return word;
   }
   return {};

@@ -23,7 +23,7 @@ class ptx_lexer {
       skip_past("\"");
     } else if (continues_word(first)) {
       while (at_ < text_.size()) {
-        const bool is_scope = text_[at_] == ':' && starts_with(text_.substr(at_), "::");
+        const bool is_scope = text_[at_] == ':' && text_.substr(at_).starts_with("::");
         if (!is_scope && !continues_word(text_[at_])) break;
         at_ += is_scope ? 2 : 1;
       }
@@ -57,9 +57,9 @@ class ptx_lexer {
     while (at_ < text_.size()) {
       if (is_space(text_[at_])) {
         ++at_;
-      } else if (text_[at_] == '/' && starts_with(text_.substr(at_), "//")) {
+      } else if (text_[at_] == '/' && text_.substr(at_).starts_with("//")) {
         skip_past("\n");
-      } else if (text_[at_] == '/' && starts_with(text_.substr(at_), "/*")) {
+      } else if (text_[at_] == '/' && text_.substr(at_).starts_with("/*")) {
         at_ += 2;
         skip_past("*/");
       } else {

@@ -14,26 +14,26 @@ namespace {
 
 /// Today's ptxas takes these conversions from ISA 7.0 or 7.1 on, and the JITs only from 7.8 on.
 bool is_late_bfloat_conversion(std::string_view opcode) {
-  return contains(opcode, ".f32.bf16") ||
-         (contains(opcode, ".bf16") &&
-          (contains(opcode, ".rm.") || contains(opcode, ".rp.") || contains(opcode, ".ftz.")));
+  return opcode.contains(".f32.bf16") ||
+         (opcode.contains(".bf16") &&
+          (opcode.contains(".rm.") || opcode.contains(".rp.") || opcode.contains(".ftz.")));
 }
 
 // tests/matrix/instructions.txt finds these, by running the ISA through the real old JITs.
 ptx_version real_floor_of(std::string_view opcode) {
-  if (starts_with(opcode, "fence.") && !contains(opcode, ".mbarrier_init") &&
-      !contains(opcode, ".tensormap") &&
-      (contains(opcode, ".acquire") || contains(opcode, ".release")))
+  if (opcode.starts_with("fence.") && !opcode.contains(".mbarrier_init") &&
+      !opcode.contains(".tensormap") &&
+      (opcode.contains(".acquire") || opcode.contains(".release")))
     return {8, 6};
   if (opcode == ".unified") return {8, 0};
-  if (starts_with(opcode, "cvt.") && is_late_bfloat_conversion(opcode)) return {7, 8};
-  if (starts_with(opcode, "cp.") && contains(opcode, ".shared::cta")) return {7, 8};
+  if (opcode.starts_with("cvt.") && is_late_bfloat_conversion(opcode)) return {7, 8};
+  if (opcode.starts_with("cp.") && opcode.contains(".shared::cta")) return {7, 8};
   return {};
 }
 
 /// As "0xFF00(1234)", where an address would be "0xFF00(x)".
 bool masks_an_integer(std::string_view token, ptx_lexer lexer) {
-  if (!starts_with(token, "0x") || lexer.next() != "(") return false;
+  if (!token.starts_with("0x") || lexer.next() != "(") return false;
   const std::string_view operand = lexer.next();
   return operand.empty() || !is_word(operand.front()) || is_digit(operand.front());
 }
@@ -83,8 +83,8 @@ std::vector<std::string_view> unresolved_symbols(std::string_view ptx) {
     if (each.defines) defined.insert(each.name);
     if (!each.defines && !supplied_since(each.name)) declared.push_back(each.name);
   }
-  const auto is_defined = [&](std::string_view name) { return defined.count(name) != 0; };
-  declared.erase(std::remove_if(declared.begin(), declared.end(), is_defined), declared.end());
+  const auto is_defined = [&](std::string_view name) { return defined.contains(name); };
+  std::erase_if(declared, is_defined);
   return declared;
 }
 
@@ -94,7 +94,7 @@ driver_need unproven_need(std::string_view ptx, std::string_view ptxas_options, 
     return {own, cat("the ptxas option ", option)};
   for (const std::string_view symbol : unresolved_symbols(ptx)) {
     // The device runtime calls these, and no other input of a link has them.
-    if (!is_linked || starts_with(symbol, "__cuda_syscall") || starts_with(symbol, "cnp"))
+    if (!is_linked || symbol.starts_with("__cuda_syscall") || symbol.starts_with("cnp"))
       return {own, std::string(symbol)};
   }
   return {};

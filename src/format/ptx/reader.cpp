@@ -18,7 +18,7 @@ template <class Version>
 Version parse_version(std::string_view text) {
   const std::string_view whole = text;
   const auto version = take_version<Version>(text);
-  const bool has_minor = contains(whole.substr(0, whole.size() - text.size()), ".");
+  const bool has_minor = whole.substr(0, whole.size() - text.size()).contains(".");
   return has_minor && version.major <= 99 && version.minor <= 99 ? version : Version{};
 }
 
@@ -41,7 +41,7 @@ class declarator {
       is_array_ = true;
       return;
     }
-    if (!starts_with(token, ".")) return;
+    if (!token.starts_with(".")) return;
     for (std::string_view word : split(token, ".")) {
       if (word == "ptr") is_pointer_ = true;
       if (word == "align" && !is_pointer_) {
@@ -81,7 +81,7 @@ class declarator {
 };
 
 ptx_statement::kind_type kind_declared_by(std::string_view token) {
-  if (!starts_with(token, ".")) return ptx_statement::unknown;
+  if (!token.starts_with(".")) return ptx_statement::unknown;
   const std::string_view word = token.substr(0, token.find('.', 1));
   if (word == ".entry") return ptx_statement::kernel;
   if (word == ".func") return ptx_statement::function;
@@ -153,9 +153,9 @@ bool is_ptx(std::string_view bytes) { return ptx_lexer(without_bom(bytes)).next(
 
 std::string clean_ptx(std::string_view bytes) {
   std::string text(without_bom(bytes.substr(0, bytes.find('\0'))));
-  if (contains(text, "\r")) text.erase(std::remove(text.begin(), text.end(), '\r'), text.end());
+  if (text.contains("\r")) std::erase(text, '\r');
   for (char& c : text) c = (c & 0x80) != 0 ? '?' : c;
-  if (!ends_with(text, "\n")) text += '\n';
+  if (!text.ends_with("\n")) text += '\n';
   return text;
 }
 
@@ -169,7 +169,7 @@ image describe_ptx(std::string_view text) {
   require(code.isa.known() && lexer.next() == ".target", "the PTX has no version or no target");
 
   std::string_view target = lexer.next();
-  require(starts_with(target, "sm_") || starts_with(target, "compute_"), "an unknown PTX target");
+  require(target.starts_with("sm_") || target.starts_with("compute_"), "an unknown PTX target");
   target.remove_prefix(target.find('_') + 1);
   code.target.sm = take_number(target);
   require(code.target.sm > 0 && code.target.sm <= max_sm, "an unknown PTX target");

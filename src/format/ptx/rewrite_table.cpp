@@ -66,7 +66,7 @@ void half_magnitude(draft& it) {
 void half_comparison(draft& it) {
   const bool is_pair = it.has(".f16x2");
   const char* const result = it.has(".u16") || it.has(".s16") ? "selp.b16" : "selp.b32";
-  if (!ends_with(it.opcode, is_pair ? ".f16x2" : ".f16") ||
+  if (!it.opcode.ends_with(is_pair ? ".f16x2" : ".f16") ||
       !(it.replace(".u32") || it.replace(".s32") || it.replace(".u16") || it.replace(".s16")))
     return;
   it.prepend(cat("setp", text_after(it.opcode, "set"), is_pair ? " #p0|#p1" : " #p0",
@@ -123,15 +123,15 @@ void election(draft& it) {
 
 /// Does a vector access in `count` steps, with the opcode that the draft has by now.
 void in_pieces(draft& it, std::size_t count, std::size_t bytes_of_piece) {
-  const bool has_result = !starts_with(it.opcode, "st") && !starts_with(it.opcode, "red");
-  const std::string_view spare = ends_with(it.opcode, "64") ? "#d" : "#r";
+  const bool has_result = !it.opcode.starts_with("st") && !it.opcode.starts_with("red");
+  const std::string_view spare = it.opcode.ends_with("64") ? "#d" : "#r";
   for (std::size_t piece = 0; piece < count; ++piece) {
     std::vector<std::string> operands = it.operands;
     for (std::size_t i = 0; i < operands.size(); ++i) {
       std::string& operand = operands[i];
-      if (ends_with(operand, "]"))
+      if (operand.ends_with("]"))
         operand.insert(operand.size() - 1, cat('+', piece * bytes_of_piece));
-      if (!starts_with(operand, "{")) continue;
+      if (!operand.starts_with("{")) continue;
       const std::vector<std::string_view> all = items_of(it, i);
       operand = "{";
       // A result waits in a spare register, since a later step may still read the real one.
@@ -151,8 +151,8 @@ void in_pieces(draft& it, std::size_t count, std::size_t bytes_of_piece) {
 }
 
 void wide_access(draft& it) {
-  if (ends_with(it.opcode, "64") ? it.replace(".v4", ".v2")
-                                 : ends_with(it.opcode, "32") && it.replace(".v8", ".v4")) {
+  if (it.opcode.ends_with("64") ? it.replace(".v4", ".v2")
+                                : it.opcode.ends_with("32") && it.replace(".v8", ".v4")) {
     it.remove_all(".L2::evict");
     in_pieces(it, 2, 16);
   }
@@ -174,7 +174,7 @@ void copy_or_zero(draft& it) {
 
 void cache_hints(draft& it) {
   if (it.has(".L2::cache_hint") && !it.operands.empty()) it.operands.pop_back();
-  const bool needs_level = starts_with(it.opcode, "prefetch") && contains(it.opcode, ".L2::");
+  const bool needs_level = it.opcode.starts_with("prefetch") && it.opcode.contains(".L2::");
   it.remove_all(".L1::");
   it.remove_all(".L2::");
   if (needs_level) it.opcode += ".L2";
@@ -192,19 +192,19 @@ void relaxed_barrier(draft& it) {
 }
 
 void default_order(draft& it) {
-  const bool is_plain = starts_with(it.opcode, "barrier") || it.has(".cta");
+  const bool is_plain = it.opcode.starts_with("barrier") || it.has(".cta");
   if (is_plain && (it.replace(".release") || it.replace(".acquire"))) it.replace(".cta");
 }
 
 // Directives.
 
 void byte_mask_pragma(draft& it) {
-  if (it.operands.size() == 1 && contains(it.operands[0], "used_bytes_mask")) it.become("");
+  if (it.operands.size() == 1 && it.operands[0].contains("used_bytes_mask")) it.become("");
 }
 
 void tuning_pragma(draft& it) {
-  if (it.operands.size() == 1 && !contains(it.operands[0], "nounroll") &&
-      !contains(it.operands[0], "used_bytes_mask"))
+  if (it.operands.size() == 1 && !it.operands[0].contains("nounroll") &&
+      !it.operands[0].contains("used_bytes_mask"))
     it.become("");
 }
 

@@ -25,7 +25,7 @@ void note_registers(std::string_view first, ptx_lexer& lexer, draft::predicate_n
   // A function's head declares them too, and has no semicolon.
   for (std::string_view token = first; !token.empty() && token != ";" && token != ")";
        token = lexer.next()) {
-    are_predicates |= ends_with(token, ".pred");
+    are_predicates |= token.ends_with(".pred");
     if (name_in(token).empty()) continue;
     if (are_predicates) {
       predicates.insert(token);
@@ -42,7 +42,7 @@ std::string with_rewrites(std::string_view ptx, const std::vector<ptx_rewrite>& 
   draft::predicate_names predicates;
   ptx_lexer lexer(ptx);
   for (std::string_view first; !(first = lexer.next()).empty();) {
-    if (first == ".reg" || starts_with(first, ".reg.")) note_registers(first, lexer, predicates);
+    if (first == ".reg" || first.starts_with(".reg.")) note_registers(first, lexer, predicates);
     std::string_view opcode = first;
     if (first == "@") {
       ptx_lexer ahead = lexer;
@@ -51,12 +51,12 @@ std::string with_rewrites(std::string_view ptx, const std::vector<ptx_rewrite>& 
     }
     if (!may_be_opcode(opcode)) continue;
     const std::string operation = spaced_operation(opcode);
-    if (!contains(operations, operation)) continue;
+    if (!operations.contains(operation)) continue;
     const ptx_instruction original =
         first == ".noreturn" ? ptx_instruction{first, first} : read_instruction(first, lexer);
     draft it(original, predicates);
     for (const ptx_rewrite& each : rewrites) {
-      if (!it.opcode.empty() && contains(each.operations, operation)) each.apply(it);
+      if (!it.opcode.empty() && each.operations.contains(operation)) each.apply(it);
     }
     if (it.is_changed()) edits.replace(original.text, it.text());
   }
@@ -69,9 +69,9 @@ std::string rewrite_for(std::string_view ptx, ptx_version isa) {
   std::vector<ptx_rewrite> needed = ptx_rewrites();
   while (!needed.empty() && needed.back().since <= isa) needed.pop_back();
   std::string rewritten = with_rewrites(ptx, needed);
-  if (isa < first_with_parameter_addresses && contains(rewritten, "cvta.param"))
+  if (isa < first_with_parameter_addresses && rewritten.contains("cvta.param"))
     rewritten = with_parameters_copied(rewritten);
-  if (isa < first_with_group_scratch && contains(rewritten, "%reserved_smem_offset_1"))
+  if (isa < first_with_group_scratch && rewritten.contains("%reserved_smem_offset_1"))
     rewritten = with_own_group_scratch(rewritten);
   return rewritten;
 }

@@ -13,8 +13,8 @@
 namespace cudacompat::format {
 
 struct ptx_rewrite {
-  ptx_version since;       ///< The first ISA that has the newer form.
-  const char* operations;  ///< Those that it looks at, with a space on both sides of each.
+  ptx_version since;            ///< The first ISA that has the newer form.
+  std::string_view operations;  ///< Those that it looks at, with a space on both sides of each.
   /// It leaves alone what is not of that form. Null for a rewrite of more than one instruction.
   void (*apply)(draft&);
   const char* newer;  ///< This and `older` are for the manual.

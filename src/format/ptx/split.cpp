@@ -146,7 +146,7 @@ ptx_piece piece_of(const ptx_graph& graph, std::string_view preamble, std::strin
     const ptx_node& node = graph.nodes[index];
     for (const std::size_t statement : node.statements) statements[statement] = &node;
     for (const std::size_t used : node.uses) {
-      if (own.count(used) == 0) missing.insert(used);
+      if (!own.contains(used)) missing.insert(used);
     }
   }
   const address_table table(graph, imported_addresses, {missing.begin(), missing.end()});
@@ -189,7 +189,7 @@ std::vector<ptx_piece> split_ptx(std::string_view text, split_options options) {
   const ptx_groups groups = find_groups(graph, options.size == grain::for_jit);
   piece_filler filler(graph, groups.is_movable, budget);
   for (const ptx_group& group : groups.code) {
-    filler.add(group, std::any_of(group.roots.begin(), group.roots.end(), [&](std::size_t root) {
+    filler.add(group, std::ranges::any_of(group.roots, [&](std::size_t root) {
                  const std::string_view name = graph.nodes[root].definition.name;
                  return name == options.alone || is_toolkit_artefact(name);
                }));

@@ -44,7 +44,7 @@ file::~file() {
 }
 
 std::uint64_t file::size() const {
-  struct stat status {};
+  struct stat status{};
   if (fstat(descriptor(handle_), &status) != 0) fail_to("read", errno);
   if (!S_ISREG(status.st_mode)) fail_to("read", S_ISDIR(status.st_mode) ? EISDIR : ESPIPE);
   return static_cast<std::uint64_t>(status.st_size);
@@ -79,7 +79,7 @@ bool file::try_lock() {
 }
 
 bool file::is_private() const {
-  struct stat status {};
+  struct stat status{};
   return fstat(descriptor(handle_), &status) == 0 && only_we_may_write(status);
 }
 
@@ -95,7 +95,7 @@ std::string_view file::map() {
 }
 
 bool is_private_folder(const std::filesystem::path& folder) {
-  struct stat status {};
+  struct stat status{};
   return stat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && only_we_may_write(status);
 }
 

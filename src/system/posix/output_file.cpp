@@ -42,7 +42,7 @@ struct metadata {
 
   /// In this order, since a change of owner clears the setuid bit and the capabilities.
   bool apply_to(const fs::path& path) const {
-    struct stat now {};
+    struct stat now{};
     bool is_whole = stat(path.c_str(), &now) == 0;
     if (now.st_uid != status.st_uid || now.st_gid != status.st_gid)
       is_whole = chown(path.c_str(), status.st_uid, status.st_gid) == 0;
@@ -88,7 +88,7 @@ bool replace_keeping(const fs::path& path, std::string_view bytes, const metadat
 
 void write_output(const fs::path& named, std::string_view bytes, const fs::path& model) {
   const fs::path path = real_path(named);
-  struct stat like {};
+  struct stat like{};
   const bool has_model = stat(model.c_str(), &like) == 0;
   metadata old;
   if (stat(path.c_str(), &old.status) != 0) {
@@ -106,7 +106,7 @@ void write_output(const fs::path& named, std::string_view bytes, const fs::path&
   if (old.status.st_nlink == 1 && replace_keeping(path, bytes, old)) return;
   // Writing clears the setuid bit and the capabilities, and only their owner can set them again.
   const bool has_privileges =
-      (old.status.st_mode & (S_ISUID | S_ISGID)) != 0 || old.attributes.count(capabilities) != 0;
+      (old.status.st_mode & (S_ISUID | S_ISGID)) != 0 || old.attributes.contains(capabilities);
   if (has_privileges && !old.apply_to(path)) {
     fail(errc::io_error, "Cannot write ", in_quotes(path.string()),
          " without losing its privileges; do it as its owner, or name another output.");

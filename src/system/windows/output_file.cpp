@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "common/failure.hpp"
+#include "common/utf8.hpp"
 #include "system/file.hpp"
 
 namespace cudacompat::system {
@@ -14,7 +15,7 @@ void write_output(const std::filesystem::path& named, std::string_view bytes,
   std::fstream out(named, std::ios::in | std::ios::out | std::ios::binary);
   out.write(bytes.data(), static_cast<std::streamsize>(bytes.size()));
   out.close();
-  if (!out) fail(errc::io_error, "Cannot write ", in_quotes(named.u8string()), ".");
+  if (!out) fail(errc::io_error, "Cannot write ", in_quotes(utf8(named)), ".");
   if (std::filesystem::is_regular_file(named)) std::filesystem::resize_file(named, bytes.size());
 }
 

@@ -3,16 +3,17 @@
 #include <algorithm>
 #include <bitset>
 
+#include "common/utf8.hpp"
 #include "system/windows/win32.hpp"
 
 namespace cudacompat::system {
 
 std::string environment(const char* name) {
-  const std::filesystem::path wide_name = std::filesystem::u8path(name);
+  const std::filesystem::path wide_name = utf8_path(name);
   std::wstring value(GetEnvironmentVariableW(wide_name.c_str(), nullptr, 0), L'\0');
   value.resize(
       GetEnvironmentVariableW(wide_name.c_str(), value.data(), static_cast<DWORD>(value.size())));
-  return std::filesystem::path(value).u8string();
+  return utf8(std::filesystem::path(value));
 }
 
 std::filesystem::path executable_path() { return file_of(nullptr); }

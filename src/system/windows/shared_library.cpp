@@ -1,6 +1,7 @@
 #include "system/shared_library.hpp"
 
 #include "common/text.hpp"
+#include "common/utf8.hpp"
 #include "system/windows/win32.hpp"
 
 // It needs the declarations of windows.h.
@@ -17,7 +18,7 @@ HMODULE load(const std::filesystem::path& name, DWORD where, std::string& proble
   const int error = last_error();
   SetThreadErrorMode(mode, nullptr);
   if (module == nullptr)
-    problem = cat(name.u8string(), ": ", trim(std::system_category().message(error)));
+    problem = cat(utf8(name), ": ", trim(std::system_category().message(error)));
   SetLastError(error);
   return module;
 }

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "common/failure.hpp"
+#include "common/utf8.hpp"
 #include "system/windows/win32.hpp"
 
 // It needs the declarations of windows.h.
@@ -29,8 +30,7 @@ finished_process run(const std::filesystem::path& program,
                      const std::vector<std::string>& arguments,
                      const std::filesystem::path& folder) {
   std::wstring line = as_one_word(program.wstring());
-  for (const std::string& word : arguments)
-    line += L' ' + as_one_word(std::filesystem::u8path(word).wstring());
+  for (const std::string& word : arguments) line += L' ' + as_one_word(utf8_path(word).wstring());
 
   HANDLE from_child = nullptr;
   PROCESS_INFORMATION child{};
@@ -57,7 +57,7 @@ finished_process run(const std::filesystem::path& program,
     finished.output.append(buffer, count);
   CloseHandle(from_child);
   if (problem != 0) {
-    fail(errc::io_error, "Cannot run ", in_quotes(program.u8string()), ": ",
+    fail(errc::io_error, "Cannot run ", in_quotes(utf8(program)), ": ",
          trim(std::system_category().message(problem)), ".");
   }
   DWORD status = 0;
@@ -83,7 +83,7 @@ std::vector<std::string> command_line(int count, char** /*words*/) {
   SetConsoleOutputCP(CP_UTF8);
   wchar_t** wide = CommandLineToArgvW(GetCommandLineW(), &count);
   std::vector<std::string> words;
-  for (int i = 1; i < count; ++i) words.push_back(std::filesystem::path(wide[i]).u8string());
+  for (int i = 1; i < count; ++i) words.push_back(utf8(std::filesystem::path(wide[i])));
   LocalFree(wide);
   return words;
 }

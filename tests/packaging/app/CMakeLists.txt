@@ -1,5 +1,6 @@
 # A user's project, which gets cudacompat in the way that HOW names.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
+set(CMAKE_LINK_DEPENDS_USE_LINKER OFF)  # CMake's own -Wl,--dependency-file breaks at a comma.
 project(user LANGUAGES CXX)
 enable_testing()
 

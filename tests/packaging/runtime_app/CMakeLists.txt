@@ -1,5 +1,5 @@
 # A user's CUDA project that adopts the runtime.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 set(CMAKE_CUDA_ARCHITECTURES 86-real)
 project(user LANGUAGES CXX CUDA)
 find_package(cudacompat 0.1 REQUIRED)

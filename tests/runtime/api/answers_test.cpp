@@ -18,9 +18,8 @@ names cuda_symbols(const std::string& file, bool defined) {
   names found;
   for (const auto& symbol :
        cc::format::elf_file(bytes).symbols(cc::format::elf_section::dynamic_symbols)) {
-    const bool is_call =
-        cc::starts_with(symbol.text, "cuda") || cc::starts_with(symbol.text, "__cuda");
-    if (is_call && (symbol.section != 0) == defined && !cc::starts_with(symbol.text, "cudacompat"))
+    const bool is_call = symbol.text.starts_with("cuda") || symbol.text.starts_with("__cuda");
+    if (is_call && (symbol.section != 0) == defined && !symbol.text.starts_with("cudacompat"))
       found.emplace(symbol.text);
   }
   return found;
@@ -34,7 +33,7 @@ struct major_version {
 std::vector<major_version> majors() {
   std::vector<major_version> all = {
       {TEST_OUR_RUNTIME, TEST_NVIDIA_RUNTIME, {"api", "api_linked_per_thread"}}};
-  if (cc::contains(TEST_API_PROGRAMS, "12")) {
+  if (std::string_view(TEST_API_PROGRAMS).contains("12")) {
     all.push_back({fs::path(TEST_OUR_RUNTIME).replace_extension("12"),
                    cat(TEST_COMPONENTS_DIR, "/cuda-12.9/lib/libcudart.so.12"),
                    {"api_12", "api_12_linked_per_thread"}});
@@ -80,9 +79,9 @@ TEST_CASE("we export what NVIDIA's runtime does, but for what the manual leaves 
     const names nvidias = cuda_symbols(major.nvidias, true);
     for (const std::string& name : ours) CHECK_MESSAGE(nvidias.count(name) == 1, name);
     for (const std::string& name : nvidias) {
-      const bool is_left_out =
-          cc::contains(name, "EGL") || cc::contains(name, "Egl") || cc::contains(name, "VDPAU") ||
-          cc::contains(manual, cat('`', name.substr(0, name.find("_ptsz")), '`'));
+      const bool is_left_out = name.contains("EGL") || name.contains("Egl") ||
+                               name.contains("VDPAU") ||
+                               manual.contains(cat('`', name.substr(0, name.find("_ptsz")), '`'));
       CHECK_MESSAGE((ours.count(name) == 1 || is_left_out), name);
     }
   }

@@ -13,8 +13,8 @@ std::string under_nvidias_runtime(std::string_view program, const std::string& c
 
 /// Before driver 525, device-linked code can have its `__managed__` variables in one context only.
 bool works_on_driver_470(std::string_view program, std::string_view chapter) {
-  return !cc::starts_with(chapter, "recent_") &&
-         !(cc::contains(program, "linked") && chapter == "own_context");
+  return !chapter.starts_with("recent_") &&
+         !(program.contains("linked") && chapter == "own_context");
 }
 
 void compare_chapters(std::string_view program) {
@@ -23,11 +23,11 @@ void compare_chapters(std::string_view program) {
     const std::string chapter(name);
     INFO(cat(program, ' ', chapter));
     // Device-linked code is registered only after the constructors of all its sources.
-    const bool launches_early = chapter == "thrust_scan" && !cc::contains(program, "linked");
+    const bool launches_early = chapter == "thrust_scan" && !program.contains("linked");
     const scoped_environment early("LAUNCH_OUTSIDE_MAIN", launches_early ? "1" : "");
     const std::string expected = under_nvidias_runtime(program, chapter);
     check_same_lines(under_our_runtime(program, {chapter}), expected);
-    if (cc::contains(program, "12") || !works_on_driver_470(program, chapter)) continue;
+    if (program.contains("12") || !works_on_driver_470(program, chapter)) continue;
     INFO("as on driver 470");
     const scoped_environment old("CUDACOMPAT_MAX_DRIVER", "470");
     check_same_lines(under_our_runtime(program, {chapter}), expected);

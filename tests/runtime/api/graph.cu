@@ -249,9 +249,8 @@ CHAPTER(graph_any_node) {
   void* arguments[] = {&total, &amount};
   const cudaEvent_t event = new_event();
   append(cudaGraphNodeTypeMemset, [&](auto& it) { it.memset = {total, 0, 7, 4, 1, 1}; });
-  append(cudaGraphNodeTypeKernel, [&](auto& it) {
-    it.kernel = {reinterpret_cast<void*>(add), 2, 3, 0, arguments};
-  });
+  append(cudaGraphNodeTypeKernel,
+         [&](auto& it) { it.kernel = {reinterpret_cast<void*>(add), 2, 3, 0, arguments}; });
   append(cudaGraphNodeTypeMemcpy, [&](auto& it) {
     it.memcpy.copyParams = {nullptr,         {},        {total, 4, 4, 1},      nullptr, {},
                             {host, 4, 4, 1}, {4, 1, 1}, cudaMemcpyDeviceToHost};

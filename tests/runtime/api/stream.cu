@@ -35,8 +35,7 @@ CHAPTER(streams) {
       stream,
       [](cudaStream_t, cudaError_t status, void* out) { *static_cast<int*>(out) = 40 + status; },
       &number, 0));
-  SAY(cudaLaunchHostFunc(
-      stream, [](void* out) { ++*static_cast<int*>(out); }, &number));
+  SAY(cudaLaunchHostFunc(stream, [](void* out) { ++*static_cast<int*>(out); }, &number));
   SAY(cudaStreamSynchronize(stream));
   SHOW(number);
   SAY(cudaStreamDestroy(stream));
