@@ -45,7 +45,9 @@ include(cmake/cudacompat_use_runtime.cmake)
 
 add_subdirectory(src)
 
-if(CUDACOMPAT_INSTALL)
+if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
+  include(cmake/wheel.cmake)
+elseif(CUDACOMPAT_INSTALL)
   include(cmake/install.cmake)
 endif()
 # Only to compare with the CUDA runtime and to work beside it: a bundle needs no CUDA language.

@@ -184,7 +184,7 @@ endfunction()
 
 # A bundle's promise is void if the rest of the target needs a newer driver, as the runtime may.
 function(cudacompat_audit_linked target min_driver)
-  cudacompat_after_linking(${target} audit $<TARGET_FILE:${target}> --skip-bundles
+  cudacompat_after_linking(${target} audit $<TARGET_FILE:${target}> --skip-bundles --details
                            --min-driver ${min_driver} ${ARGN})
 endfunction()
 
@@ -193,6 +193,8 @@ function(cudacompat_widen target)
   cudacompat_toolkit_arguments(arguments ${arg_TOOLKITS})
   if(arg_MIN_DRIVER)
     list(APPEND arguments "--min-driver=${arg_MIN_DRIVER}")
+  else()
+    list(APPEND arguments --best-effort)  # Nothing was promised.
   endif()
   cudacompat_after_linking(${target} widen $<TARGET_FILE:${target}> -o $<TARGET_FILE:${target}> ${arguments})
 endfunction()

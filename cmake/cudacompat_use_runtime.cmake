@@ -142,6 +142,6 @@ function(cudacompat_finish_runtime target)
     cudacompat_toolkit_arguments(toolkits)
     cudacompat_after_linking(${target} audit
       "$<TARGET_GENEX_EVAL:${target},$<TARGET_PROPERTY:${target},CUDACOMPAT_AUDITED>>"
-      --skip-bundles --min-driver ${min_driver} ${toolkits})
+      --skip-bundles --details --min-driver ${min_driver} ${toolkits})
   endif()
 endfunction()

@@ -57,8 +57,8 @@ install_toolkit() {
 # The tests and the demo expect CUDA 13; the library itself takes older toolkits too.
 # GCC 16 and CMake 4.4 must be the defaults; Debian's own g++ and clang are for nvcc.
 install_build_tools() {
-  install_packages g++ clang clang-22 make git ninja-build ccache pkg-config doctest-dev libcli11-dev \
-    nlohmann-json3-dev libzstd-dev liblz4-dev libxxhash-dev libarchive-dev
+  install_packages g++ clang clang-22 make git python3 xz-utils ninja-build ccache pkg-config doctest-dev libcli11-dev \
+    nlohmann-json3-dev libzstd-dev liblz4-dev libxxhash-dev libarchive-dev zlib1g-dev libssl-dev
   [[ -e /usr/include/boost/outcome.hpp ]] || install_packages libboost-dev
   PATH=$PATH:/usr/local/cuda/bin
   if [[ $(nvcc --version 2>/dev/null) != *"release 13."* ]]; then
@@ -131,18 +131,19 @@ install_old_components() {
     --target "$deps/pip/lib/python3/site-packages"
 }
 
-# Header-only libraries are this machine's own; zstd and LZ4 are conda-forge's DLLs.
+# Header-only libraries are this machine's own; the others are conda-forge's DLLs.
 gather_windows_prefix() {
-  from_conda_forge windows-dlls --platform win-64 --no-deps zstd lz4-c
+  from_conda_forge windows-libraries --platform win-64 --no-deps zstd lz4-c libarchive zlib libzlib openssl \
+    bzip2 liblzma lzo libxml2-16 libiconv icu
   local header
-  mkdir -p "$deps/windows"
-  cp -r "$deps/windows-dlls/Library/"{bin,lib,include} "$deps/windows"
+  mkdir -p "$deps/windows-prefix"
+  cp -r "$deps/windows-libraries/Library/"{bin,lib,include} "$deps/windows-prefix"
   for header in boost nlohmann CLI doctest xxhash.h; do
-    ln -s "/usr/include/$header" "$deps/windows/include/$header"
+    ln -s "/usr/include/$header" "$deps/windows-prefix/include/$header"
   done
 }
 
 install_windows_tools() {
   install_packages g++-mingw-w64-x86-64-posix wine wine64
-  fetch windows gather_windows_prefix
+  fetch windows-prefix gather_windows_prefix
 }

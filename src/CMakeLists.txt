@@ -31,7 +31,8 @@ target_sources(cudacompat_program PRIVATE ${program_sources}
 if(WIN32)
   set_source_files_properties(cli/run.cpp PROPERTIES HEADER_FILE_ONLY ON)
 endif()
-target_link_libraries(cudacompat_program PRIVATE cudacompat cudacompat::zstd cudacompat::lz4)
+target_link_libraries(cudacompat_program PRIVATE cudacompat cudacompat::zstd cudacompat::lz4
+  LibArchive::LibArchive ZLIB::ZLIB OpenSSL::Crypto)
 cudacompat_object_format(object_format)
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_DEFINITIONS
   "CUDACOMPAT_VERSION=\"${PROJECT_VERSION}\";CUDACOMPAT_OBJECT_FORMAT=\"${object_format}\"")

@@ -3,6 +3,8 @@
 #include <lz4hc.h>
 #include <zstd.h>
 
+#include <utility>
+
 #include "common/failure.hpp"
 #include "format/base/limits.hpp"
 
@@ -18,13 +20,16 @@ std::string compress(compression codec, std::string_view plain, effort how_hard)
   std::string packed(
       std::max(ZSTD_compressBound(plain.size()), static_cast<std::size_t>(LZ4_compressBound(size))),
       '\0');
-  const int zstd_level = how_hard == effort::quick ? 5 : how_hard == effort::usual ? 10 : 19;
+  constexpr int zstd_levels[] = {5, 10, 16, 19};
+  constexpr int lz4_levels[] = {LZ4HC_CLEVEL_MIN, LZ4HC_CLEVEL_DEFAULT, LZ4HC_CLEVEL_OPT_MIN,
+                                LZ4HC_CLEVEL_MAX};
+  const int zstd_level = zstd_levels[std::to_underlying(how_hard)];
   const auto made =
       codec == compression::zstd
           ? ZSTD_compress(packed.data(), packed.size(), plain.data(), plain.size(), zstd_level)
-          : static_cast<std::size_t>(LZ4_compress_HC(
-                plain.data(), packed.data(), size, static_cast<int>(packed.size()),
-                how_hard == effort::utmost ? LZ4HC_CLEVEL_MAX : LZ4HC_CLEVEL_DEFAULT));
+          : static_cast<std::size_t>(LZ4_compress_HC(plain.data(), packed.data(), size,
+                                                     static_cast<int>(packed.size()),
+                                                     lz4_levels[std::to_underlying(how_hard)]));
   if (made == 0 || made > packed.size())
     fail(errc::out_of_memory, "There is not enough memory to compress.");
   return packed.substr(0, made);

@@ -8,7 +8,7 @@
 // Only the program compresses, so that an app links only the much smaller decompressors.
 namespace cudacompat::cli {
 
-enum class effort { quick, usual, utmost };
+enum class effort { quick, usual, high, utmost };
 
 std::string compress(compression codec, std::string_view plain, effort how_hard);
 

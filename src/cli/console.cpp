@@ -1,6 +1,7 @@
 #include "cli/console.hpp"
 
 #include <cstdio>
+#include <span>
 
 #include "system/process.hpp"
 #include "system/subprocess.hpp"
@@ -72,6 +73,11 @@ std::string column(std::string_view text, std::size_t width) {
 
 std::string count_of(std::size_t count, std::string_view noun) {
   return cat(count, ' ', noun, count == 1 ? "" : "s");
+}
+
+std::string some_of(const std::vector<std::string>& names, std::size_t most) {
+  if (names.size() <= most) return join(names, ", ");
+  return cat(join(std::span(names).first(most), ", "), " and ", names.size() - most, " more");
 }
 
 std::string size_text(std::uint64_t bytes) {

@@ -38,6 +38,9 @@ std::string column(std::string_view text, std::size_t width);
 /// "1 kernel", "2 kernels".
 std::string count_of(std::size_t count, std::string_view noun);
 
+/// "a, b and 3 more", with at most `most` of them.
+std::string some_of(const std::vector<std::string>& names, std::size_t most);
+
 /// "1.5 MB".
 std::string size_text(std::uint64_t bytes);
 

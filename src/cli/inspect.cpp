@@ -8,6 +8,7 @@
 #include "cli/inputs/input_files.hpp"
 #include "common/utf8.hpp"
 #include "format/image/cubin.hpp"
+#include "format/names/names.hpp"
 #include "format/ptx/reader.hpp"
 #include "report/json.hpp"
 
@@ -25,6 +26,8 @@ struct listed_image {
   std::size_t group = 0;  ///< Which fatbin of the file.
   std::uint64_t size = 0;
   std::size_t parts = 1;
+  bool is_relocatable = false;
+  bool is_in_data = false;
   std::optional<std::vector<std::string>> kernels = {};
   std::function<std::string(std::size_t part)> unpack = {};
 };
@@ -59,19 +62,25 @@ void look_inside(listed_image& found) {
   found.code =
       outside.kind == code_kind::ptx ? format::describe_ptx(bytes) : format::describe_cubin(bytes);
   found.code.codec = outside.codec;
-  found.kernels = format::kernel_names(outside.kind, bytes);
+  found.kernels = format::kernel_symbols(outside.kind, bytes);
+  for (std::string& kernel : *found.kernels) kernel = format::readable_name(kernel);
+  found.is_relocatable |= format::is_unlinked(outside.kind, bytes);
 }
 
 void list_file(const input_file& file, std::vector<listed_image>& images) {
   constexpr std::uint64_t small_file = std::uint64_t{16} << 20;
   const std::size_t first = images.size();
   std::uint64_t unpacked = 0;
-  for (std::size_t group = 0; group < file.contents.groups.size(); ++group) {
-    for (const format::fatbin_entry& entry : file.contents.groups[group].images.entries) {
-      images.push_back({entry.code, &file, std::string(file.contents.groups[group].member),
-                        group + 1, entry.payload.size()});
-      images.back().unpack = [&entry](std::size_t) { return entry.unpack(); };
-      unpacked += std::min(entry.plain_size, small_file + 1);
+  std::size_t number = 0;
+  for (const auto* groups : {&file.contents.groups, &file.in_data}) {
+    for (const format::code_group& group : *groups) {
+      ++number;
+      for (const format::fatbin_entry& entry : group.images.entries) {
+        images.push_back({entry.code, &file, std::string(group.member), number,
+                          entry.payload.size(), 1, group.is_relocatable, groups == &file.in_data});
+        images.back().unpack = [&entry](std::size_t) { return entry.unpack(); };
+        unpacked += std::min(entry.plain_size, small_file + 1);
+      }
     }
   }
   for (std::size_t i = first; i < images.size() && unpacked <= small_file; ++i)
@@ -94,7 +103,7 @@ void extract(const std::vector<listed_image>& images, const fs::path& folder) {
                  : std::vector<std::string_view>{bytes};
       for (std::size_t i = 0; i < sources.size(); ++i) {
         if (i != 0 && !format::is_ptx(sources[i])) break;
-        fs::path name = each.file->path.stem();
+        fs::path name = utf8_path(each.file->file_name()).stem();
         name += cat('.', index + 1, each.parts > 1 ? cat('-', part + 1) : "",
                     i != 0 ? cat('+', i) : "", '.', target_name(each.code), '.', each.code.kind);
         system::replace_file(folder / name, sources[i]);
@@ -108,11 +117,13 @@ void print_json(const std::vector<listed_image>& images) {
   json list = json::array();
   for (const listed_image& each : images) {
     json object = load::to_json(each.code);
-    object["file"] = utf8(each.file->path);
+    object["file"] = each.file->name;
     if (each.group != 0) object["fatbin"] = each.group;
     if (!each.origin.empty()) object[each.group != 0 ? "member" : "bundle"] = each.origin;
     object["bytes"] = each.size;
     if (each.group == 0) object["parts"] = each.parts;
+    if (each.is_relocatable) object["relocatable"] = true;
+    if (each.is_in_data) object["in_data"] = true;
     if (each.kernels) object["kernels"] = *each.kernels;
     list.push_back(std::move(object));
   }
@@ -126,7 +137,7 @@ void print_table(const input_file& file, const std::vector<listed_image>& images
     std::size_t parts = 0;
     std::uint64_t size = 0;
   };
-  std::map<std::tuple<std::string, code_kind, int, std::string>, row> rows;
+  std::map<std::tuple<std::string, code_kind, int, std::string, std::string>, row> rows;
   std::set<std::string> kernels;
   for (const listed_image& each : images) {
     if (each.file != &file) continue;
@@ -138,16 +149,19 @@ void print_table(const input_file& file, const std::vector<listed_image>& images
         rows[{each.group == 0 ? each.origin : "", code.kind, code.target.sm,
               cat(column(to_string(code.kind), 8), column(target_name(code), 14),
                   column(code.toolkit.known() ? cat("CUDA ", code.toolkit) : "", 11),
-                  column(code.isa.known() ? cat("ISA ", code.isa) : "", 9), column(codec, 6))}];
+                  column(code.isa.known() ? cat("ISA ", code.isa) : "", 9), column(codec, 6)),
+              cat(each.is_relocatable ? ", relocatable" : "",
+                  each.is_in_data ? ", among its data" : "")}];
     sum = {sum.count + 1, sum.parts + each.parts, sum.size + each.size};
     if (each.kernels) kernels.insert(each.kernels->begin(), each.kernels->end());
   }
-  print({{utf8(file.path), colour::bold}, {rows.empty() ? ": no GPU code" : ""}});
+  print({{file.name, colour::bold}, {rows.empty() ? ": no GPU code" : ""}});
   for (const auto& [key, sum] : rows) {
     const std::string& bundle = std::get<0>(key);
     print(cat("  ", std::get<3>(key), column(size_text(sum.size), 10),
               bundle.empty() ? count_of(sum.count, "image")
-                             : cat(count_of(sum.parts, "part"), " of bundle ", bundle)));
+                             : cat(count_of(sum.parts, "part"), " of bundle ", bundle),
+              std::get<4>(key)));
   }
   constexpr std::size_t most_listed = 20;
   std::size_t listed = 0;
@@ -165,7 +179,7 @@ int inspect(const inspect_arguments& arguments) {
   const std::vector<input_file> files = open_inputs({arguments.file});
   std::vector<listed_image> images;
   for (const input_file& file : files) {
-    with_subject(cat("Cannot read ", in_quotes(utf8(file.path))), [&] { list_file(file, images); });
+    with_subject(cat("Cannot read ", in_quotes(file.name)), [&] { list_file(file, images); });
   }
   if (!arguments.extract_folder.empty()) extract(images, utf8_path(arguments.extract_folder));
   if (arguments.json) {

@@ -7,7 +7,7 @@
 #include "cli/inspect.hpp"
 #include "cli/pack/arguments.hpp"
 #include "cli/run.hpp"
-#include "cli/widen.hpp"
+#include "cli/widen/widen.hpp"
 #include "common/failure.hpp"
 #include "system/subprocess.hpp"
 
@@ -70,7 +70,7 @@ void add_inspect(CLI::App& app, action& chosen) {
       add_command(app, chosen, "inspect", "List the GPU code in a file or folder", inspect);
   command
       ->add_option("file", to->file,
-                   "A program, library, object, fatbin, cubin, PTX, bundle or folder")
+                   "A program, library, object, fatbin, cubin, PTX, bundle, package or folder")
       ->required();
   command->add_option("--extract", to->extract_folder, "Write each cubin and PTX to this folder");
 }
@@ -79,9 +79,10 @@ void add_audit(CLI::App& app, action& chosen) {
   const auto [command, to] =
       add_command(app, chosen, "audit", "Tell on which machines a file's GPU code runs", audit);
   command->add_option("files", to->files, "Whatever inspect reads")->required();
-  auto* driver = command->add_option("--driver", to->driver,
-                                     "One machine: its driver, as 470, 551.61 or 11.4");
-  auto* gpu = command->add_option("--gpu", to->gpu, "Its GPU, as sm_86, 86 or 8.6");
+  auto* driver = command->add_option(
+      "--driver", to->driver,
+      "One machine: its driver, as 470, 551.61, 11.4, 31.0.15.3623 or \"JetPack 5.1\"");
+  auto* gpu = command->add_option("--gpu", to->gpu, "Its GPU, as sm_86, 86, 8.6 or \"RTX 3060\"");
   add_repeated(command, "--nvrtc", to->nvrtc, "A version of NVRTC that it has")->needs(driver);
   auto* machine =
       command->add_option("--machine", to->machine_file, "The machine of a doctor --json report");
@@ -93,7 +94,10 @@ void add_audit(CLI::App& app, action& chosen) {
   command->add_option("--since", to->since, "List the machines lost since this older build");
   add_repeated(
       command, "--optional", to->settings.optional,
-      "A library, or a kernel or call under our runtime, that may fail; * stands for any text");
+      "A file, a library, or a kernel or call under our runtime, that may fail; * is any text");
+  add_repeated(command, "--alternatives", to->settings.alternatives,
+               "The name, with *, of files or folders of which one is enough");
+  command->add_flag("--details", to->details, "List every finding, with its files and kernels");
   add_repeated(command, "--toolkit", to->settings.toolkits,
                "With our runtime: a toolkit whose ptxas checks the PTX");
   command->add_flag("--skip-bundles", to->settings.skips_bundles,
@@ -106,13 +110,14 @@ void add_audit(CLI::App& app, action& chosen) {
 void add_widen(CLI::App& app, action& chosen) {
   const auto [command, to] = add_command(
       app, chosen, "widen", "Lower the PTX in a built file to the version that it needs", widen);
-  command->add_option("file", to->file, "A program, library, object, archive, fatbin or PTX")
+  command->add_option("file", to->file, "A program, library, object, fatbin, PTX, wheel or folder")
       ->required();
-  command->add_option("-o,--output", to->output, "The file to write; it may be the input")
+  command->add_option("-o,--output", to->output, "The file or folder to write; it may be the input")
       ->required();
-  command
-      ->add_option("--min-driver", to->min_driver, "The oldest driver to rewrite instructions for")
-      ->capture_default_str();
+  command->add_option(
+      "--min-driver", to->min_driver,
+      cat("The oldest driver that the PTX must reach; by default ", usual_min_driver));
+  command->add_flag("--best-effort", to->is_best_effort, "Succeed even if some PTX stays too new");
   add_repeated(command, "--toolkit", to->toolkits, "A CUDA toolkit whose ptxas checks the result");
 }
 

@@ -10,14 +10,6 @@ namespace {
 /// From here on a number is a driver's branch or a year.
 constexpr int beyond_cuda_majors = 50;
 
-std::string lower_case(std::string_view text) {
-  std::string lower(trim(text));
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
-  return lower;
-}
-
 /// The first two numbers of "470.256.02"; not known unless the text is all numbers and dots.
 cuda_version dotted_numbers(std::string_view text) {
   const auto numbers = take_version<cuda_version>(text);
@@ -30,13 +22,14 @@ cuda_version dotted_numbers(std::string_view text) {
 }  // namespace
 
 cuda_version parse_driver(std::string_view text) {
-  const std::string lower = lower_case(text);
+  const std::string lower = lower_case(trim(text));
   std::string_view rest = lower;
   take_prefix(rest, "r");
   const cuda_version numbers = dotted_numbers(rest);
-  if (numbers.major >= oldest_release.cuda.major && numbers.major < beyond_cuda_majors)
-    return numbers;
-  if (numbers.major < oldest_release.branch || numbers.major > 9999) {
+  const bool is_future = numbers > newest_release.cuda &&
+                         numbers.major <= newest_release.cuda.major + 1 && numbers.minor <= 9;
+  if (numbers == release_of(numbers).cuda || is_future) return numbers;
+  if (numbers.major < oldest_release.branch || numbers.major > 999) {
     fail(errc::invalid_argument, in_quotes(text), " is not a driver from ", oldest_release.branch,
          " (CUDA 7.0) on: write it as 470, 470.256.02 or 11.4.");
   }
@@ -63,7 +56,7 @@ cuda_version cuda_version_after(std::string_view text, std::string_view label) {
 }
 
 architecture parse_architecture(std::string_view text) {
-  const std::string lower = lower_case(text);
+  const std::string lower = lower_case(trim(text));
   std::string_view rest = lower;
   for (const char* prefix : {"sm_", "sm", "compute_"}) take_prefix(rest, prefix);
   architecture target{take_number(rest)};

@@ -10,7 +10,8 @@
 // How people write drivers and GPUs. Each parser fails with the forms that it takes.
 namespace cudacompat {
 
-/// "470", "470.256.02", "551.61", or a CUDA version such as "11.4".
+/// "470", "470.256.02", "551.61", or a CUDA version such as "11.4". That must exist, or be of
+/// the newest major or the next.
 cuda_version parse_driver(std::string_view text);
 
 /// "12.9".

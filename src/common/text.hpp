@@ -56,6 +56,7 @@ constexpr bool is_word(char c) {
 }
 
 std::string_view trim(std::string_view text);
+std::string lower_case(std::string_view text);
 std::string_view without_bom(std::string_view text);
 
 /// The non-empty pieces between any of the separators.

@@ -70,7 +70,7 @@ detail::explanation fatbin_plan::why_nothing_runs() const {
   if (has(reason::jit_disabled)) return jit_is_disabled(host.gpu);
   if (has(reason::route_forbidden)) {
     const std::string forced = system::environment("CUDACOMPAT_FORCE");
-    return {cat(forced.empty() ? "CUDA_FORCE_PTX_JIT=1" : "CUDACOMPAT_FORCE=" + forced,
+    return {cat(forced.empty() ? cat(variable_forcing_jit(), "=1") : "CUDACOMPAT_FORCE=" + forced,
                 " rules out the code for ", gpu_name(host.gpu)),
             "unset it"};
   }

@@ -32,9 +32,30 @@ format::driver_need need_of_ptx(const format::fatbin_entry& entry, bool is_linke
   return highest;
 }
 
+/// The driver links no LTO-IR, so that of a finished link counts for nothing.
+bool has_lto_for(const linked_fatbin& fatbin, const gpu_info& gpu) {
+  return fatbin.role != link_role::input &&
+         std::ranges::any_of(fatbin.images(), [&](const image& code) {
+           return code.kind == code_kind::lto &&
+                  rules::ptx_on_gpu(code.target, gpu.sm).runs != answer::no;
+         });
+}
+
+bool may_hold_kernels(const linked_fatbin& fatbin) {
+  const bool is_only_lto =
+      telling_entry(*fatbin.group) == nullptr && !fatbin.group->images.entries.empty();
+  return is_only_lto || !fatbin.symbols().empty();
+}
+
 /// The driver's choice, for which the chosen image has been looked into.
 fatbin_finding judge(const linked_fatbin& fatbin, const machine& host, rules::fatbin_mode mode) {
   fatbin_finding found{&fatbin, rules::choice_in_fatbin(fatbin.images(), host, mode)};
+  if (fatbin.is_unlinked() || (found.choice.picked == nullptr && has_lto_for(fatbin, host.gpu))) {
+    // Only a program can still link it: with nvJitLink, or in the rest of its build.
+    const bool is_alone = fatbin.group->place == format::code_place::file && fatbin.is_unlinked();
+    found.choice.verdict = {is_alone ? answer::no : answer::uncertain, reason::needs_linking};
+    return found;
+  }
   if (found.choice.picked == nullptr) return found;
   const auto index = static_cast<std::size_t>(found.choice.picked - fatbin.images().data());
   image as_declared = *found.choice.picked;
@@ -78,29 +99,70 @@ bool picks_own_kernels(const std::vector<linked_fatbin>& fatbins) {
 
 bool names_own_target(const linked_fatbin& fatbin) {
   const int sm = fatbin.images().front().target.sm;
-  return std::ranges::all_of(fatbin.kernels(), [&](const std::string& kernel) {
+  return std::ranges::all_of(fatbin.symbols(), [&](const std::string& kernel) {
     return kernel.contains(cat("sm", sm)) || kernel.contains(cat("sm_", sm)) ||
            kernel.contains(cat("Sm", sm));
   });
 }
 
-bool has_sibling(const linked_fatbin& fatbin, const std::vector<fatbin_finding>& fitting) {
+/// Whether another fatbin has the same kernels, and a verdict no worse than `at_worst`.
+bool has_sibling(const linked_fatbin& fatbin, const std::vector<fatbin_finding>& fitting,
+                 answer at_worst) {
   return std::ranges::any_of(fitting, [&](const fatbin_finding& other) {
-    return other.fatbin->kernels() == fatbin.kernels();
+    return other.choice.verdict.runs <= at_worst && other.fatbin->symbols() == fatbin.symbols();
   });
 }
 
-}  // namespace
+/// Of libcudadevrt, which only kernels that launch others need.
+bool is_device_runtime(const linked_fatbin& fatbin) {
+  return !fatbin.symbols().empty() &&
+         std::ranges::all_of(fatbin.symbols(), [](const std::string& symbol) {
+           return symbol.contains("memcpy_3d_deviceI") || symbol.contains("memset_3d_deviceI");
+         });
+}
 
-linked_fatbin::linked_fatbin(const format::code_group& group) : group(&group) {}
+/// A device link makes only cubins, and no kernel that its inputs lack.
+bool could_be_linked_from(const std::set<std::string>& symbols, const linked_fatbin& fatbin) {
+  return std::ranges::all_of(fatbin.group->images.entries,
+                             [](const auto& each) { return each.code.kind == code_kind::cubin; }) &&
+         std::ranges::includes(symbols, fatbin.symbols());
+}
+
+/// Each fatbin's finding, less the results of a device link or its inputs.
+std::vector<fatbin_finding> judge_each(const std::vector<linked_fatbin>& fatbins,
+                                       const machine& host, rules::fatbin_mode mode) {
+  std::vector<fatbin_finding> findings;
+  bool links_again = false;
+  for (const linked_fatbin& fatbin : fatbins) {
+    if (fatbin.role == link_role::input) continue;
+    fatbin_finding found = judge(fatbin, host, mode);
+    if (fatbin.role == link_role::result && found.choice.picked == nullptr) {
+      links_again |= fatbin.images().empty() || !fatbin.symbols().empty();
+    } else {
+      findings.push_back(std::move(found));
+    }
+  }
+  for (const linked_fatbin& fatbin : fatbins) {
+    if (links_again && fatbin.role == link_role::input)
+      findings.push_back(judge(fatbin, host, mode));
+  }
+  return findings;
+}
+
+}  // namespace
 
 const std::vector<image>& linked_fatbin::images() const {
   if (images_) return *images_;
   cuda_version toolkit;
   if (const format::fatbin_entry* cubin = smallest_entry(*group, code_kind::cubin)) {
-    const bool is_plain = cubin->code.codec == compression::none;
-    const result<image> described = guarded(
-        [&] { return format::describe_cubin(is_plain ? cubin->payload : cubin->unpack()); });
+    const result<image> described = guarded([&] {
+      if (cubin->code.codec == compression::none) return format::describe_cubin(cubin->payload);
+      const std::string bytes = cubin->unpack();
+      const image code = format::describe_cubin(bytes);
+      const std::vector<std::string> found = format::kernel_symbols(code.kind, bytes);
+      symbols_.emplace(found.begin(), found.end());  // That spares unpacking it again.
+      return code;
+    });
     if (!described && described.error().code() != errc::unsupported_format)
       throw failure{described.error()};
     if (described) toolkit = described.value().toolkit;
@@ -139,21 +201,29 @@ fatbin_plan linked_fatbin::plan_on(const machine& host, const fatbin_policy& pol
           }};
 }
 
-const std::set<std::string>& linked_fatbin::kernels() const {
-  if (kernels_) return *kernels_;
+const std::set<std::string>& linked_fatbin::symbols() const {
+  if (symbols_) return *symbols_;
   const format::fatbin_entry* entry = telling_entry(*group);
-  if (entry == nullptr) return kernels_.emplace();
-  const std::vector<std::string> names = format::kernel_names(entry->code.kind, entry->unpack());
-  return kernels_.emplace(names.begin(), names.end());
+  if (entry == nullptr) return symbols_.emplace();
+  const std::vector<std::string> found = format::kernel_symbols(entry->code.kind, entry->unpack());
+  return symbols_.emplace(found.begin(), found.end());
 }
 
 bool linked_fatbin::defines_anything() const {
-  if (!kernels().empty()) return true;
-  if (!has_variables_) {
-    const format::fatbin_entry* entry = telling_entry(*group);
+  if (may_hold_kernels(*this)) return true;
+  const format::fatbin_entry* entry = telling_entry(*group);
+  if (!has_variables_)
     has_variables_ = entry != nullptr && format::has_variables(entry->code.kind, entry->unpack());
-  }
   return *has_variables_;
+}
+
+bool linked_fatbin::is_unlinked() const {
+  if (!is_unlinked_) {
+    const format::fatbin_entry* entry = telling_entry(*group);
+    is_unlinked_ = group->place != format::code_place::section && entry != nullptr &&
+                   format::is_unlinked(entry->code.kind, entry->unpack());
+  }
+  return *is_unlinked_;
 }
 
 std::vector<candidate> fatbin_finding::candidates(const machine& host) const {
@@ -178,43 +248,67 @@ std::vector<fatbin_finding> judge_fatbins(const std::vector<linked_fatbin>& fatb
                                           const machine& host, rules::fatbin_mode mode) {
   std::vector<fatbin_finding> fitting;
   std::vector<fatbin_finding> unfit;
-  for (const linked_fatbin& fatbin : fatbins) {
-    fatbin_finding found = judge(fatbin, host, mode);
-    (found.choice.picked != nullptr ? fitting : unfit).push_back(std::move(found));
-  }
+  for (fatbin_finding& each : judge_each(fatbins, host, mode))
+    (each.choice.picked != nullptr ? fitting : unfit).push_back(std::move(each));
   const bool is_library = !unfit.empty() && picks_own_kernels(fatbins);
   const bool serves_gpu =
       !unfit.empty() && std::ranges::any_of(fitting, [](const fatbin_finding& each) {
-        return !each.fatbin->kernels().empty();
+        return !each.fatbin->symbols().empty();
       });
+  // One input that fails makes the link fail, with the kernels of the others.
+  const auto matters = [](const linked_fatbin& fatbin) {
+    return fatbin.role == link_role::input || may_hold_kernels(fatbin);
+  };
   std::vector<fatbin_finding> findings;
   for (const fatbin_finding& each : unfit) {
     const linked_fatbin& fatbin = *each.fatbin;
     const bool is_one_of_a_set =
-        serves_gpu && (is_library || (is_specialised(fatbin) &&
-                                      (names_own_target(fatbin) || has_sibling(fatbin, fitting))));
-    if (!is_one_of_a_set && !fatbin.kernels().empty()) findings.push_back(each);
+        serves_gpu && fatbin.role != link_role::input &&
+        each.choice.verdict.why != reason::needs_linking &&
+        (is_library || (is_specialised(fatbin) &&
+                        (names_own_target(fatbin) || has_sibling(fatbin, fitting, answer::no))));
+    if (!is_one_of_a_set && matters(fatbin)) findings.push_back(each);
   }
-  for (const answer runs : {answer::no, answer::uncertain, answer::yes}) {
-    for (const fatbin_finding& each : fitting) {
-      if (each.choice.verdict.runs == runs &&
-          (runs == answer::yes || !each.fatbin->kernels().empty()))
-        findings.push_back(each);
-    }
+  for (const fatbin_finding& each : fitting) {
+    const linked_fatbin& fatbin = *each.fatbin;
+    // Unlike the driver, a program that loads its own code can make a second try.
+    if (each.choice.verdict.runs == answer::yes ||
+        (matters(fatbin) && (fatbin.group->place != format::code_place::data ||
+                             !has_sibling(fatbin, fitting, answer::yes))))
+      findings.push_back(each);
   }
+  std::ranges::stable_sort(findings, std::greater(),
+                           [](const fatbin_finding& each) { return each.choice.verdict.runs; });
   return findings;
 }
 
-std::vector<linked_fatbin> loadable_fatbins(const format::file_contents& file) {
-  // Beside linked code, relocatable code is only what the device linker was given.
-  const bool is_linked = std::ranges::any_of(
-      file.groups, [](const format::code_group& group) { return !group.is_relocatable; });
-  std::vector<linked_fatbin> fatbins;
-  for (const format::code_group& group : file.groups) {
-    if (!group.images.entries.empty() &&
-        !(is_linked && group.is_relocatable && group.member.empty()))
-      fatbins.emplace_back(group);
+std::vector<linked_fatbin> loadable_fatbins(const std::vector<format::code_group>& groups,
+                                            std::size_t device_links) {
+  std::vector<linked_fatbin> inputs;
+  std::set<std::string> relocatable_kernels;
+  for (const format::code_group& group : groups) {
+    if (!group.is_relocatable || group.images.entries.empty()) continue;
+    linked_fatbin input(group);
+    input.role = device_links != 0 ? link_role::input : link_role::future_input;
+    relocatable_kernels.insert(input.symbols().begin(), input.symbols().end());
+    if (!is_device_runtime(input)) inputs.push_back(std::move(input));
   }
+  std::vector<linked_fatbin> fatbins;
+  std::vector<linked_fatbin> perhaps_ordinary;
+  for (const format::code_group& group : groups) {
+    if (group.is_relocatable) continue;
+    linked_fatbin fatbin(group);
+    const bool is_result =
+        device_links != 0 && !inputs.empty() && could_be_linked_from(relocatable_kernels, fatbin);
+    if (is_result && fatbin.defines_anything()) perhaps_ordinary.push_back(fatbin);
+    if (is_result) fatbin.role = link_role::result;
+    // A link of nothing but PTX leaves a result without images.
+    if (is_result || !group.images.entries.empty()) fatbins.push_back(std::move(fatbin));
+  }
+  // With more results than there were links, some are ordinary, and which cannot be told.
+  if (perhaps_ordinary.size() > device_links)
+    std::ranges::move(perhaps_ordinary, std::back_inserter(fatbins));
+  std::ranges::move(inputs, std::back_inserter(fatbins));
   return fatbins;
 }
 

@@ -6,6 +6,7 @@
 #include "common/utf8.hpp"
 #include "format/host/linked_runtime.hpp"
 #include "format/host/runtime_marks.hpp"
+#include "format/names/names.hpp"
 #include "preflight/linked_code.hpp"
 #include "preflight/registered_code.hpp"
 #include "report/diagnosis.hpp"
@@ -55,7 +56,7 @@ class linked_program {
         return format::read_contents(file.file.map(), format::depth::code_only);
       });
 
-      file.fatbins = load::loadable_fatbins(file.contents);
+      file.fatbins = load::loadable_fatbins(file.contents.groups, file.contents.device_links);
       file.has_own_runtime =
           !file.contents.groups.empty() && format::own_runtime(file.contents).is_present();
       if (!file.contents.groups.empty() && shares_own_runtime) {
@@ -96,9 +97,8 @@ class linked_program {
   void check_own_runtime(report& log) const {
     for (const linked_file& file : files_) {
       if (!file.has_own_runtime) continue;
-      const load::registered_code code(file.contents);
-      for (const auto& [fatbin, plan] :
-           code.plan_on(log.machine, load::fatbin_policy::from_environment())) {
+      for (const auto& [fatbin, plan] : load::plan_registered(
+               file.fatbins, log.machine, load::fatbin_policy::from_environment())) {
         if (plan.best() != nullptr && !log.candidates.empty() &&
             plan.best()->verdict.runs <= log.candidates.front().verdict.runs)
           continue;
@@ -109,8 +109,8 @@ class linked_program {
           continue;
         }
         load::explanation found = plan.why_nothing_runs();
-        if (!fatbin->kernels().empty()) {
-          log.kernel = *fatbin->kernels().begin();
+        if (!fatbin->symbols().empty()) {
+          log.kernel = format::readable_name(*fatbin->symbols().begin());
           found.cause += cat(", so kernel ", in_quotes(log.kernel), " would fail");
         }
         throw failure{error(errc::no_compatible_code, found.sentence(), 0, log)};
@@ -139,6 +139,8 @@ class linked_program {
 report check(const options& options) {
   report log;
   log.machine = load::probe_gpus(options);
+  if (const auto dropped = load::dropped_by_driver(log.machine))
+    throw failure{error(errc::forward_compatibility_unsupported, dropped->sentence(), 0, log)};
   const stopwatch checking;
   const rules::fatbin_mode mode = load::driver_fatbin_mode();
   const bool forces_jit = mode == rules::fatbin_mode::ptx_only;
@@ -160,14 +162,17 @@ report check(const options& options) {
            (other.first == nullptr || other.second.choice.verdict.runs == answer::yes);
   });
   if (code_fails) {
-    log.kernel = *finding.fatbin->kernels().begin();
+    if (const auto& symbols = finding.fatbin->symbols(); !symbols.empty())
+      log.kernel = format::readable_name(*symbols.begin());
     if (forces_jit)
-      found = {"CUDA_FORCE_PTX_JIT=1 rules out the cubins, and no PTX fits", "unset it"};
+      found = {cat(load::variable_forcing_jit(), "=1 rules out the cubins, and no PTX fits"),
+               "unset it"};
     if (finding.choice.verdict.why == reason::jit_disabled)
       found = load::jit_is_disabled(log.machine.gpu);
   }
-  const std::string victim = code_fails ? cat("kernel ", in_quotes(log.kernel))
-                                        : cat("its CUDA ", runtime.major, " runtime");
+  const std::string victim = !code_fails          ? cat("its CUDA ", runtime.major, " runtime")
+                             : log.kernel.empty() ? "linking its device code"
+                                                  : cat("kernel ", in_quotes(log.kernel));
   found.cause += cat(", so ", victim, " would fail");
   throw failure{error(code_fails ? errc::no_compatible_code : errc::driver_too_old,
                       found.sentence(), 0, log)};

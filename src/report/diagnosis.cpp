@@ -19,8 +19,21 @@ explanation jit_is_disabled(const gpu_info& gpu) {
           "unset that variable"};
 }
 
+std::optional<explanation> dropped_by_driver(const machine& host, std::string_view library) {
+  const gpu_model* model = model_of(host.gpu.sm);
+  // A Jetson's forward-compatibility package is made for it.
+  if (model == nullptr || model->tegra || !model->last_driver.known() ||
+      host.driver <= model->last_driver)
+    return std::nullopt;
+  return explanation{cat("The driver library ", library.empty() ? "" : in_quotes(library) + ' ',
+                         "of branch ", driver_name(host.driver), " has dropped ",
+                         gpu_name(host.gpu), ", so it must be a forward-compatibility library"),
+                     "take its folder off the library path, so that the host's own driver is used"};
+}
+
 explanation no_code_runs(const machine& host, const std::function<bool(const machine&)>& runs_on,
                          std::string_view other_remedy) {
+  if (auto dropped = dropped_by_driver(host)) return std::move(*dropped);
   const char* const either = other_remedy.empty() ? "" : ", or ";
   machine updated = host;
   for (const driver_release& release : driver_table) {

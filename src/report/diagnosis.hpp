@@ -3,6 +3,7 @@
 #include <cudacompat/machine.hpp>
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -21,5 +22,8 @@ explanation jit_is_disabled(const gpu_info& gpu);
 /// the same GPU under newer drivers.
 explanation no_code_runs(const machine& host, const std::function<bool(const machine&)>& runs_on,
                          std::string_view other_remedy = {});
+
+/// Nothing unless the driver is newer than the GPU's last. `library` is its file, if that is known.
+std::optional<explanation> dropped_by_driver(const machine& host, std::string_view library = {});
 
 }  // namespace cudacompat::load

@@ -4,12 +4,21 @@
 #include "system/process.hpp"
 
 namespace cudacompat::load {
+namespace {
+
+/// The driver reads the broader variable only if the one about PTX is not set.
+const char* deciding(const char* about_ptx, const char* broader) {
+  return system::environment(about_ptx).empty() ? broader : about_ptx;
+}
+
+}  // namespace
 
 machine describe_machine(cuda_version driver, gpu_info gpu) {
-  std::string disabled = system::environment("CUDA_DISABLE_PTX_JIT");
-  if (disabled.empty()) disabled = system::environment("CUDA_DISABLE_JIT");
-  return {driver, std::move(gpu), {}, disabled != "1"};
+  const char* const disabling = deciding("CUDA_DISABLE_PTX_JIT", "CUDA_DISABLE_JIT");
+  return {driver, std::move(gpu), {}, system::environment(disabling) != "1"};
 }
+
+const char* variable_forcing_jit() { return deciding("CUDA_FORCE_PTX_JIT", "CUDA_FORCE_JIT"); }
 
 preferences as_forced(preferences allowed) {
   const std::string forced = system::environment("CUDACOMPAT_FORCE");
@@ -25,8 +34,8 @@ preferences as_forced(preferences allowed) {
 }
 
 rules::fatbin_mode driver_fatbin_mode() {
-  return system::environment("CUDA_FORCE_PTX_JIT") == "1" ? rules::fatbin_mode::ptx_only
-                                                          : rules::fatbin_mode::usual;
+  return system::environment(variable_forcing_jit()) == "1" ? rules::fatbin_mode::ptx_only
+                                                            : rules::fatbin_mode::usual;
 }
 
 }  // namespace cudacompat::load

@@ -127,6 +127,9 @@ std::string unbuilt_sentence(const request& wanted, const report& log) {
 
 error no_code_error(const request& wanted, const report& log,
                     const std::optional<refusal>& refused) {
+  if (const auto dropped = dropped_by_driver(log.machine); dropped && refused)
+    return {errc::forward_compatibility_unsupported, dropped->sentence(), refused->driver_status,
+            log};
   // A doubtful candidate that failed says less than the reason why there was no sure one.
   const bool sure_one_failed = std::ranges::any_of(log.candidates, [](const candidate& candidate) {
     return candidate.outcome == outcome::refused && candidate.verdict.runs == answer::yes;

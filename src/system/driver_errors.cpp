@@ -95,6 +95,12 @@ error start_error(const driver& cuda, int result) {
                   cat("The forward-compatibility library ", library,
                       " does not work on this GPU (error 804)"),
                   "take it off the library path, so that the host's own driver is used");
+    case status::not_found:
+      return with(
+          errc::driver_error,
+          cat("The driver library ", library, " cannot find the rest of the driver (error 500)"),
+          "in a container under WSL2, update the NVIDIA Container Toolkit or Docker Desktop, "
+          "and install no driver inside WSL");
     case status::system_not_ready:
       return with(errc::driver_error, "The NVIDIA driver is not ready (error 802)",
                   "likely nvidia-fabricmanager must be started");
@@ -108,7 +114,12 @@ error call_error(const driver& cuda, int result, std::string_view to) {
         .as_error(code, result);
   };
   switch (result) {
-    case status::not_initialized: return forked_error();
+    case status::not_initialized:
+      if (driver::is_forked() || is_forked_child()) return forked_error();
+      return with(errc::driver_error,
+                  is_windows ? "restart the computer, or install the driver again"
+                             : "see what dmesg says of it; drivers 570 to 580 can need the option "
+                               "uvm_disable_hmm=1 for the nvidia_uvm kernel module");
     case status::unknown:
       return explanation{
           "The NVIDIA driver is not responding (error 999), as can happen after sleep",

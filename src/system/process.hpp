@@ -27,6 +27,9 @@ unsigned usable_cores();
 /// thread ends the process, before all exit handlers and static destructors.
 void at_main_thread_exit(void (*handler)());
 
+/// Whether this process was made by a fork, and has started no program since.
+bool is_forked_child();
+
 /// `handler` runs in the child of every later fork.
 void on_fork(void (*handler)());
 

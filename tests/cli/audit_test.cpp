@@ -1,28 +1,6 @@
-#include "support/made_up_fatbin.hpp"
-#include "support/packing.hpp"
+#include "support/auditing.hpp"
 
 namespace test {
-namespace {
-
-constexpr int uncertain = -1;
-
-/// 0, `uncertain`, or the error that the driver would give.
-int audited(const std::string& file, const std::string& driver, const char* gpu) {
-  const program_run done =
-      run(TEST_PROGRAM, {"audit", file, "--driver", driver, "--gpu", gpu, "--json"});
-  INFO(done.output);
-  if (done.status == 0 || done.status == 3) return done.status == 0 ? 0 : uncertain;
-  REQUIRE(done.status == 1);
-  return done.json()["machines"][0]["problems"][0].value("driver_status", 1);
-}
-
-void check_fits_a_terminal(const std::string& output) {
-  for (const std::string_view line : cc::split(output, "\n"))
-    CHECK_MESSAGE(line.size() <= 100, std::string(line));
-  CHECK_FALSE(output.contains("\033"));
-}
-
-}  // namespace
 
 TEST_CASE("audit agrees with what real drivers did with each image") {
   for (const recorded_answer& row : recorded_answers()) {
@@ -54,6 +32,7 @@ TEST_CASE("audit agrees with reports from the field") {
                             usual + usual + made_up_fatbin("sm_75 sm_80 compute_80", {12, 9})),
                 "12.8", "90") == 222);
   CHECK(audited(of("compute_50", {9, 0}), "470", "90") == 1);
+  CHECK(audited(of("compute_50", {10, 0}), "367", "50") == 218);
 }
 
 TEST_CASE("each fatbin is judged alone, and only the kernels that would fail are named") {
@@ -101,7 +80,8 @@ TEST_CASE("the runtime, libraries, imports and compression each set a floor") {
                                      {"--cudart=none", "-x", "c++", "-Xlinker=--no-as-needed", "-L",
                                       work / "", "-l:libcublas.so.12"});
   check_contains(why(user, "470"), {"libcublas.so.12 needs driver 525"});
-  CHECK(audited(user, "525", "75") == 0);
+  CHECK(audited(user, "525", "75") == uncertain);
+  CHECK(audited(user, "525", "75", {utf8(image_path("nvrtc11.8.sm_75.cubin"))}) == 0);
 }
 
 TEST_CASE("the grid, the gate and --since") {
@@ -111,10 +91,11 @@ TEST_CASE("the grid, the gate and --since") {
   const std::string now = files.write("new.fatbin", made_up_fatbin("sm_75 compute_75", {12, 4}));
   const std::string grid = cudacompat_exits(0, {"audit", now}).output;
   check_fits_a_terminal(grid);
-  check_contains(
-      unwrapped(grid),
-      {"Turing 75 fails b fails b fails b native native", "Hopper 90 . . . fails c fails c JIT",
-       "PTX ISA 8.4 needs driver 550", "cudacompat widen", "1 kernel: saxpy"});
+  check_contains(unwrapped(grid), {"Turing 75 fails b fails b fails b native native",
+                                   "Hopper 90 . . . fails c fails c JIT",
+                                   "PTX ISA 8.4 needs driver 550", "cudacompat widen"});
+  check_contains(unwrapped(cudacompat_exits(0, {"audit", now, "--details"}).output),
+                 {"1 kernel: saxpy", "sm_89 sm_90 on drivers 525 to 535"});
 
   cudacompat_exits(0, {"audit", now, "--min-driver", "550", "--architectures", "75;86"});
   check_contains(
@@ -141,6 +122,62 @@ TEST_CASE("a bundle is judged as select would, also inside ELF and PE objects") 
   }
 }
 
+TEST_CASE("machines are taken as people name them") {
+  const std::string file = utf8(image_path("nvrtc11.8.sm_75.cubin"));
+  const auto machine = [&](const char* driver, const char* gpu) {
+    return run(TEST_PROGRAM, {"audit", file, "--driver", driver, "--gpu", gpu, "--json"});
+  };
+  const std::pair<const char*, std::string> drivers[] = {
+      {"31.0.15.3623", "12.2"}, {"27.21.14.5671", "11.1"},
+      {"32.0.15.7602", "12.9"}, {"30.0.15.1006", "11.6"},
+      {"35.4.1", "11.4"},       {"L4T R32.7.1", "10.2"},
+      {"r36.4", "12.6"},        {"5.1.2", "11.4"},
+      {"JetPack 6.0", "12.2"},  {"jetpack 7.0", "13.0"},
+      {"7.0", "7.0"},           {"540.4.0", "12.6"},
+      {"CUDA 12.4", "12.4"},    {"12.4.1", "12.4"},
+      {" R470 ", "11.4"}};
+  for (const auto& [name, cuda] : drivers)
+    CHECK_MESSAGE(machine(name, "75").json()["machines"][0]["cuda"] == cuda, std::string(name));
+  for (const char* name :
+       {"31.0", "31.0.101.4502", "11.9", "20", "JetPack 9", "L4T 12.4", "4700", "-470"})
+    CHECK_MESSAGE(machine(name, "75").output.contains("is no known driver"), std::string(name));
+
+  const std::pair<const char*, int> gpus[] = {{"GeForce RTX 3060 Laptop GPU", 86},
+                                              {"gtx 960m", 50},
+                                              {"GTX 960", 52},
+                                              {"gtx970m", 52},
+                                              {"RTX 4070 Ti SUPER", 89},
+                                              {"rtx5090", 120},
+                                              {"NVIDIA A100-SXM4-80GB", 80},
+                                              {"RTX A1000", 86},
+                                              {"NVIDIA A10G", 86},
+                                              {"Tesla T4", 75},
+                                              {"Tesla K80", 37},
+                                              {"Tesla V100-PCIE-16GB", 70},
+                                              {"NVIDIA H100 80GB HBM3", 90},
+                                              {"GTX 1650 Ti", 75},
+                                              {"GTX 1050Ti", 61},
+                                              {"GeForce 940MX", 50},
+                                              {"MX150", 61},
+                                              {"Quadro RTX 4000", 75},
+                                              {"RTX 4000 Ada Generation", 89},
+                                              {"Quadro P1000", 61},
+                                              {"Tesla P100", 60},
+                                              {"Jetson Orin Nano", 87},
+                                              {"Jetson Nano", 53},
+                                              {"RTX 2050", 86},
+                                              {"RTX PRO 6000 Blackwell", 120},
+                                              {"L40S", 89},
+                                              {"GTX TITAN X", 52},
+                                              {"GTX 780M", 30}};
+  for (const auto& [name, sm] : gpus)
+    CHECK_MESSAGE(machine("470", name).json()["machines"][0]["gpu"] == cat("sm_", sm),
+                  std::string(name));
+  check_contains(machine("470", "GTX 860M").output, {"sm_30 and as sm_50"});
+  for (const char* name : {"RTX 9999", "Radeon RX 580", "3060"})
+    CHECK_MESSAGE(machine("470", name).output.contains("is no known GPU"), std::string(name));
+}
+
 TEST_CASE("names from a file cannot steer the terminal") {
   const sandbox files;
   std::string cubin = image_bytes("nvrtc13.0.sm_75.cubin");
@@ -148,7 +185,9 @@ TEST_CASE("names from a file cannot steer the terminal") {
     cubin.replace(at, 5, "\033[2Jx");
   const std::string file = files.write("\033[1m.cubin", cubin);
   for (const char* command : {"inspect", "audit"}) {
-    const std::string output = cudacompat_exits(0, {command, file}).output;
+    const std::string output =
+        command[0] == 'i' ? cudacompat_exits(0, {command, file}).output
+                          : cudacompat_exits(1, {command, file, "--min-driver", "470"}).output;
     check_fits_a_terminal(output);
     check_contains(output, {"\\x1B[2Jx"});
   }

@@ -86,6 +86,39 @@ TEST_CASE("a driver that does not start is diagnosed") {
   check_contains(empty.finds(1, "no-gpu"), {"470 for Kepler"});
 }
 
+TEST_CASE("error 3, WSL and a forward-compatibility library get the right blame") {
+  const std::string words = clinic("init=3").finds(1, "driver-error");
+  check_contains(words, {"uvm_disable_hmm"});
+  CHECK_FALSE(words.contains("fork"));
+  check_contains(clinic("init=500").finds(1, "driver-error"),
+                 {"Container Toolkit", "install no driver inside WSL"});
+  {
+    const clinic machine("init=1");
+    machine.write("proc/sys/kernel/osrelease", "5.15.153.1-microsoft-standard-WSL2\n");
+    check_contains(machine.finds(1, "driver-error"), {"Never install a driver inside WSL"});
+  }
+  {
+    const clinic machine("cuda=12020 gpus=86", "usr/lib/wsl/lib");
+    machine.finds(0, "");
+    machine.write("first/libnvidia-ptxjitcompiler.so.550.54.14", "");
+    fs::create_symlink("libnvidia-ptxjitcompiler.so.550.54.14",
+                       machine / "first/libnvidia-ptxjitcompiler.so.1");
+    check_contains(machine.finds(0, "foreign-jit-library"), {"550.54.14", "inside WSL"});
+    const std::string text = cudacompat_exits(0, {"doctor", "--root", machine / ""}).output;
+    CHECK(text.contains("Warning: "));
+    CHECK_FALSE(text.contains("No problem found"));
+  }
+  const clinic machine("cuda=13010 gpus=70", "compat");
+  check_contains(machine.finds(1, "compat-dropped-gpu last-driver"), {"compat/libcuda.so"});
+  const std::string report = machine.write(
+      "r.json", run(TEST_PROGRAM, {"doctor", "--json", "--root", machine / ""}).output);
+  check_contains(
+      unwrapped(cudacompat_exits(
+                    1, {"audit", utf8(image_path("nvrtc12.0.compute_50.ptx")), "--machine", report})
+                    .output),
+      {"libcuda.so.535.54.03", "has dropped", "off the library path"});
+}
+
 TEST_CASE("what is wrong around a working driver is found") {
   const clinic machine;
   machine.write("first/libcuda.so.1", cat("\177ELF\1\1\1", std::string(900, '\0')));
@@ -133,7 +166,8 @@ TEST_CASE("a linked nvcc and a missing libdevice are found") {
   machine.add_toolkit("13.0");
   fs::rename(machine / "usr/local/cuda", machine / "elsewhere");
   fs::create_symlink(machine / "elsewhere/bin/nvcc", machine / "bin/nvcc");
-  check_contains(machine.finds(1, "nvcc-profile versions-differ"), {"path to libdevice library not specified"});
+  check_contains(machine.finds(1, "nvcc-profile versions-differ"),
+                 {"path to libdevice library not specified"});
 }
 
 TEST_CASE("profilers are held against their libraries, the driver and the GPU") {

@@ -5,7 +5,7 @@
 #include <future>
 #include "format/image/elf.hpp"
 
-#include "support/packing.hpp"
+#include "support/auditing.hpp"
 
 namespace test {
 namespace {
@@ -19,6 +19,10 @@ std::string text_sections(const std::string& cubin) {
   }
   REQUIRE_FALSE(code.empty());
   return code;
+}
+
+std::string including_libraries() {
+  return cat("#include \"", utf8(source_path("kernels/libraries.cu")), "\"\n");
 }
 
 }  // namespace
@@ -63,6 +67,60 @@ TEST_CASE("widen lowers the PTX in a built file under each codec, and says what 
   cudacompat_exits(
       2, {"widen", work.write("cut", work.read("app").substr(0, 5000)), "-o", work / "wide"});
   CHECK(work.read("wide").size() == work.read("app").size());
+}
+
+TEST_CASE("tightly compressed PTX is lowered, and still gives the same machine code") {
+  const packing work;
+  std::string source = including_libraries();
+  source +=
+      "template <int K> __global__ void wave(float* v, int n) {\n"
+      "  for (int i = threadIdx.x; i < n; i += 32)\n"
+      "#pragma unroll\n    for (int j = 0; j < 6; ++j) v[i] += sinf(v[i + j] * K) + expf(v[i / "
+      "K]);\n}\n";
+  for (int k = 1; k <= 6; ++k)
+    source += cat("template __global__ void wave<", k, ">(float*, int);\n");
+  const std::string file =
+      work.nvcc("k.o", source, {"-c", "-arch=compute_80", "--compress-mode=size"});
+  cudacompat_exits(0, {"widen", file, "-o", work / "wide.o"});
+  CHECK(audited(work / "wide.o", "550", "80") == 0);
+  for (const char* stem : {"k", "wide"}) {
+    cudacompat_exits(0, {"inspect", work / cat(stem, ".o"), "--extract", work / ""});
+    expect(
+        0, toolkit_program("ptxas"),
+        {"-arch=sm_86", work / cat(stem, ".1.compute_80.ptx"), "-o", work / cat(stem, ".cubin")});
+  }
+  check_contains(work.read("wide.1.compute_80.ptx"), {"%A0"});
+  CHECK((text_sections(work.read("k.cubin")) == text_sections(work.read("wide.cubin"))));
+  check_contains(
+      unwrapped(cudacompat_exits(1, {"widen", file, "-o", work / "wide.o", "--min-driver", "535"})
+                    .output),
+      {"Still too new for driver 535", "LZ4 does not fit"});
+}
+
+TEST_CASE("widen lifts the floor of zstd where there is room") {
+  const packing work;
+  const std::string source = including_libraries();
+  const std::string file = work.nvcc("k.o", source, {"-c", "-arch=sm_75"});
+  CHECK(audited(file, "470", "86") == 200);
+  check_contains(
+      unwrapped(cudacompat_exits(0, {"widen", file, "-o", work / "wide.o", "--min-driver", "470"})
+                    .output),
+      {"LZ4 in place of zstd"});
+  CHECK(work.read("wide.o").size() == work.read("k.o").size());
+  CHECK(audited(work / "wide.o", "470", "86") == 0);
+  for (const char* name : {"k.o", "wide.o"})
+    cudacompat_exits(0, {"inspect", work / name, "--extract", work / ""});
+  CHECK((work.read("k.1.sm_75.cubin") == work.read("wide.1.sm_75.cubin")));
+}
+
+TEST_CASE("a feature that has no older form makes the status 1") {
+  const packing work;
+  const std::string file = work.nvcc(
+      "k.ptx", "struct big { int v[2000]; };\n__global__ void k(big b, int* p) { *p = b.v[*p]; }",
+      {"-ptx"});
+  check_contains(unwrapped(cudacompat_exits(1, {"widen", file, "-o", file}).output),
+                 {"Still too new for driver 470", "to 8.1 (driver 530), held by"});
+  cudacompat_exits(0, {"widen", file, "-o", file, "--min-driver", "535"});
 }
 
 TEST_CASE("widen keeps what a file has besides its bytes, and makes nothing setuid") {

@@ -1,8 +1,10 @@
 set(CUDACOMPAT_FUZZ_LIMIT -runs=4000 CACHE STRING "How long to fuzz; -max_total_time=600 in earnest")
 
-add_executable(fuzz_readers readers.cpp)
+add_executable(fuzz_readers readers.cpp ../../src/cli/inputs/streams.cpp
+  ../../src/cli/machine_names.cpp ../../src/cli/toolkit/condensed_ptx.cpp
+  ../../src/cli/widen/block_registers.cpp)
 cudacompat_use_internals(fuzz_readers)
-target_link_libraries(fuzz_readers PRIVATE cudacompat)
+target_link_libraries(fuzz_readers PRIVATE cudacompat ZLIB::ZLIB)
 target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)
 
 # Seeds beyond the test images: bundles, host files of each kind, and PTX with much to split
@@ -16,15 +18,18 @@ add_custom_command(OUTPUT ${seeds}/basic.a VERBATIM
   COMMAND ${CMAKE_CUDA_COMPILER} -w --ptx -lineinfo ${kernels}/basic.cu -o ${seeds}/basic.ptx
   COMMAND ${CMAKE_CUDA_COMPILER} --ptx ${kernels}/parameters.cu -o ${seeds}/parameters.ptx
   COMMAND ${CMAKE_CUDA_COMPILER} --ptx -arch=compute_80 ${kernels}/large_tiles.cu -o ${seeds}/tiles.ptx
+  COMMAND gzip -kf ${seeds}/parameters.ptx
   COMMAND ${CMAKE_CUDA_COMPILER} -w -c ${kernels}/basic.cu -o ${seeds}/basic.o
   COMMAND ${CMAKE_CUDA_COMPILER} --lib ${seeds}/basic.o -o ${seeds}/basic.a)
 add_custom_target(fuzz_seeds ALL DEPENDS ${seeds}/basic.a)
 
-foreach(reader cubin ptx splitter fatbin bundle cache host text)
+foreach(reader cubin ptx splitter fatbin bundle cache host text data machine)
   file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/corpus/${reader})
   set(longest 40000)
   if(reader STREQUAL "text")  # Names and options are short, and long ones only make it slow.
-    set(longest 4000)
+    set(longest 1000)
+  elseif(reader STREQUAL "machine")
+    set(longest 40)
   endif()
   add_test(NAME fuzz.${reader}
     COMMAND fuzz_readers corpus/${reader} ${seeds} ${CMAKE_CURRENT_SOURCE_DIR}/../images

@@ -3,6 +3,10 @@
 #include <cstdlib>
 #include <map>
 
+#include "cli/inputs/streams.hpp"
+#include "cli/machine_names.hpp"
+#include "cli/toolkit/condensed_ptx.hpp"
+#include "cli/widen/block_registers.hpp"
 #include "common/checksum.hpp"
 #include "format/bundle/ingest.hpp"
 #include "format/bundle/lookup.hpp"
@@ -62,6 +66,8 @@ void read_ptx(std::string_view bytes) {
   const std::string text = format::clean_ptx(bytes);
   format::complaints_beyond_version(format::lower(text, {6, 0}));
   format::unproven_need(text, bytes, false);
+  cc::cli::minified(cc::cli::distinct_instructions(text));
+  cc::cli::with_block_registers(text);
   std::vector<std::string_view> variables;
   for (const format::ptx_statement& each : format::read_ptx_statements(text)) {
     if (each.is_data() && variables.size() < 2) variables.push_back(each.name);
@@ -129,20 +135,40 @@ void read_text(std::string_view bytes) {
 
 void read_host_file(std::string_view bytes) {
   const format::file_contents file = format::read_contents(bytes);
-  format::bundles_in(file);
+  format::data_search(file.data).take_bundles();
   format::linked_runtime(file);
-  cc::load::judge_fatbins(cc::load::loadable_fatbins(file), host);
+  const auto fatbins = cc::load::loadable_fatbins(file.groups, file.device_links);
+  cc::load::judge_fatbins(fatbins, host);
   if (format::own_runtime(file).is_whole) return;
-  cc::load::registered_code(file).plan_on(host);
+  cc::load::plan_registered(fatbins, host);
+}
+
+/// As a program's data. All that is found must lie within it.
+void read_data(std::string_view bytes) {
+  format::data_search data({bytes});
+  data.take_bundles();
+  const std::vector<format::code_group> groups = data.take_code();
+  for (const format::code_group& group : groups) {
+    const std::string_view payload = group.images.entries.at(0).payload;
+    if (payload.begin() < bytes.begin() || payload.end() > bytes.end()) std::abort();
+  }
+  cc::cli::take_code_streams(data);
+  cc::load::judge_fatbins(cc::load::loadable_fatbins(groups), host);
+}
+
+void read_machine_name(std::string_view bytes) {
+  cc::ignoring_failure([&] { cc::cli::parse_any_gpu(bytes); });
+  cc::cli::parse_any_driver(bytes);
 }
 
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   static const std::map<std::string, void (*)(std::string_view)> readers = {
-      {"cubin", read_cubin},    {"ptx", read_ptx},       {"splitter", split_ptx},
-      {"fatbin", read_fatbin},  {"bundle", read_bundle}, {"cache", read_cache_entry},
-      {"host", read_host_file}, {"text", read_text}};
+      {"cubin", read_cubin},         {"ptx", read_ptx},       {"splitter", split_ptx},
+      {"fatbin", read_fatbin},       {"bundle", read_bundle}, {"cache", read_cache_entry},
+      {"host", read_host_file},      {"text", read_text},     {"data", read_data},
+      {"machine", read_machine_name}};
   static const auto reader = readers.at(std::getenv("FUZZ_READER"));
   try {
     reader({data, size});

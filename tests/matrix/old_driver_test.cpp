@@ -14,7 +14,7 @@ std::set<std::string> entry_points_in_use() {
   std::set<std::string> names;
   for (const fs::path& runtime : cc::system::list_folder(TEST_SHARED_RUNTIMES)) {
     const std::string bytes = cc::system::read_file(runtime);
-    for (const std::string_view data : cc::format::read_contents(bytes).read_only_data) {
+    for (const std::string_view data : cc::format::read_contents(bytes).data) {
       for (const std::string_view text : cc::split(data, {":\0", 2})) {
         const bool is_name = std::ranges::all_of(text, cc::is_word);
         if (is_name && text.size() > 5 && text.starts_with("cu") && text[2] <= 'Z')

@@ -21,3 +21,8 @@ endif()
 add_test(NAME packaging.headers
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/headers.sh ${PROJECT_SOURCE_DIR} ${nvccs})
 add_test(NAME packaging.layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh ${PROJECT_SOURCE_DIR})
+if(CUDACOMPAT_COMPONENTS)  # It fetches its build backend.
+  add_test(NAME packaging.wheel COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/wheel.sh ${PROJECT_SOURCE_DIR}
+                                        ${CUDACOMPAT_COMPONENTS}/python/bin/pip)
+  set_tests_properties(packaging.wheel PROPERTIES PROCESSORS 2)
+endif()

@@ -12,9 +12,12 @@ endforeach()
 target_compile_definitions(app PRIVATE
   TEST_PLUG_IN_A="$<TARGET_FILE:plug_in_a>" TEST_PLUG_IN_B="$<TARGET_FILE:plug_in_b>")
 
-add_executable(existing existing.cu)
-target_link_libraries(existing PRIVATE cudacompat)
-set_target_properties(existing PROPERTIES CUDA_ARCHITECTURES 80 LINKER_LANGUAGE CXX)
+foreach(target existing relocatable)
+  add_executable(${target} existing.cu)
+  target_link_libraries(${target} PRIVATE cudacompat)
+  set_target_properties(${target} PROPERTIES CUDA_ARCHITECTURES 80 LINKER_LANGUAGE CXX)
+endforeach()
+set_target_properties(relocatable PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
 
 add_executable(adopted existing.cu)
 cudacompat_use_runtime(adopted)
@@ -35,7 +38,7 @@ endif()
 add_test_program(process SOURCES cache_test.cpp process_test.cpp LIBRARIES test_main)
 add_dependencies(app plug_in_a plug_in_b simulated_driver)
 target_compile_definitions(process_tests PRIVATE
-  TEST_IS_SANITIZED=${is_sanitized}
+  TEST_IS_SANITIZED=${is_sanitized} TEST_RELOCATABLE="$<TARGET_FILE:relocatable>"
   TEST_APP="$<TARGET_FILE:app>" TEST_EXISTING="$<TARGET_FILE:existing>"
   TEST_ADOPTED="$<TARGET_FILE:adopted>" TEST_DEMO="$<TARGET_FILE:convolution>" TEST_DRIVER_STUB="${CUDA_cuda_driver_LIBRARY}"
   TEST_FAULTY_FILES="$<TARGET_FILE:faulty_files>" TEST_FAULTY_NVRTC="$<TARGET_FILE:faulty_nvrtc>")

@@ -79,9 +79,23 @@ TEST_CASE("preflight tells an unchanged program what will happen") {
   cudacompat_exits(0, {"widen", TEST_EXISTING, "-o", files / "widened"});
   check_contains(on(1, "cuda=12040 gpus=90", (files / "widened").c_str()),
                  {"ISA 7.0", "its CUDA 13 runtime would fail", "580"});
-  const scoped_environment forced("CUDA_FORCE_PTX_JIT", "1");
-  check_contains(on(0, "gpus=86"), {"chosen ptx compute_80", "cubin sm_80"});
-  check_contains(on(1, "gpus=75"), {"CUDA_FORCE_PTX_JIT=1", "existing_kernel(int*)"});
+  check_contains(on(1, "cuda=13010 gpus=70"), {"has dropped", "forward-compatibility"});
+  for (const char* variable : {"CUDA_FORCE_PTX_JIT", "CUDA_FORCE_JIT"}) {
+    const scoped_environment forced(variable, "1");
+    check_contains(on(0, "gpus=86"), {"chosen ptx compute_80", "cubin sm_80"});
+    check_contains(on(1, "gpus=75"), {cat(variable, "=1"), "existing_kernel(int*)"});
+  }
+  for (const char* variable : {"CUDA_DISABLE_PTX_JIT", "CUDA_DISABLE_JIT"}) {
+    const scoped_environment disabled(variable, "1");
+    check_contains(on(1, "gpus=120"), {"forbids compiling"});
+  }
+  const scoped_environment overridden[] = {{"CUDA_FORCE_JIT", "1"}, {"CUDA_FORCE_PTX_JIT", "0"}};
+  check_contains(on(0, "gpus=86"), {"chosen cubin sm_80"});
+}
+
+TEST_CASE("preflight passes relocatable code that the driver would link") {
+  const scoped_environment machine("SIMULATED_DRIVER", "gpus=120");
+  check_contains(expect(0, TEST_RELOCATABLE, {}).output, {"chosen ptx compute_80"});
 }
 
 // A sanitizer keeps the marks of the calls that are not made.

@@ -2,6 +2,7 @@
 
 #include "common/spelling.hpp"
 #include "format/bundle/ingest.hpp"
+#include "format/host/linked_runtime.hpp"
 #include "support/support.hpp"
 
 namespace test {
@@ -129,6 +130,20 @@ TEST_CASE("NVRTC, its target and its output are chosen together") {
         "13.0:sm_80 13.0:compute_80");
 }
 
+TEST_CASE("a library's name tells its toolkit") {
+  const std::pair<const char*, cc::cuda_version> libraries[] = {{"libcublas.so.12", {12, 0}},
+                                                                {"cublas64_12.dll", {12, 0}},
+                                                                {"cudart64_110.dll", {11, 0}},
+                                                                {"cudart64_102.dll", {10, 2}},
+                                                                {"libcufft.so.11", {12, 0}},
+                                                                {"cupti64_2025.1.1.dll", {12, 8}},
+                                                                {"libcupti.so.2022.3.0", {11, 8}},
+                                                                {"libcupti.so.12", {12, 0}},
+                                                                {"libcurl.so.4", {}}};
+  for (const auto& [name, toolkit] : libraries)
+    CHECK(cc::format::toolkit_of_library(name) == toolkit);
+}
+
 TEST_CASE("drivers and GPUs are read as people write them") {
   for (const char* text : {"470", "470.256.02", "472.12", "11.4", " R470 "}) {
     CHECK(cc::parse_driver(text) == cc::cuda_version{11, 4});
@@ -143,7 +158,7 @@ TEST_CASE("drivers and GPUs are read as people write them") {
   for (const char* text : {"", "sm_", "8.66", "86x", "4x0", "99999999999"}) {
     fails_with(errc::invalid_argument, cc::guarded([&] { cc::parse_architecture(text); }));
   }
-  for (const char* text : {"", "86", "470.x", "-1"}) {
+  for (const char* text : {"", "86", "470.x", "-1", "31.0.15.3623", "11.9"}) {
     fails_with(errc::invalid_argument, cc::guarded([&] { cc::parse_driver(text); }));
   }
 }

@@ -1,10 +1,14 @@
 #include "cli/audit/audit.hpp"
 
+#include <algorithm>
+
 #include "cli/audit/findings.hpp"
 #include "cli/console.hpp"
 #include "cli/doctor/report_file.hpp"
+#include "cli/machine_names.hpp"
 #include "cli/toolkit/targets.hpp"
 #include "common/spelling.hpp"
+#include "report/diagnosis.hpp"
 
 namespace cudacompat::cli {
 namespace {
@@ -24,12 +28,11 @@ std::vector<machine> every_driver_from(cuda_version oldest, const std::set<int>&
 
 std::vector<machine> machines_to_judge(const audit_arguments& arguments, const subject& audited) {
   if (!arguments.driver.empty()) {
-    machine host{parse_driver(arguments.driver), {parse_architecture(arguments.gpu).sm}};
+    machine host{parse_any_driver(arguments.driver), {parse_any_gpu(arguments.gpu)}};
     for (const std::string& version : arguments.nvrtc)
       host.nvrtc.push_back({parse_cuda_version(version)});
     return {host};
   }
-  if (!arguments.machine_file.empty()) return read_doctor_report(arguments.machine_file);
 
   std::set<int> gpus;
   if (arguments.min_driver.empty()) {
@@ -41,7 +44,7 @@ std::vector<machine> machines_to_judge(const audit_arguments& arguments, const s
   if (gpus.empty()) gpus = audited.targets();
   if (gpus.empty())
     gpus = {75};  // Only host code is left to judge, and most drivers know this GPU.
-  std::vector<machine> machines = every_driver_from(parse_driver(arguments.min_driver), gpus);
+  std::vector<machine> machines = every_driver_from(parse_any_driver(arguments.min_driver), gpus);
   if (machines.empty()) {
     fail(errc::invalid_argument, "No driver from ", arguments.min_driver,
          " on supports the GPUs to check; name them with --architectures.");
@@ -49,13 +52,16 @@ std::vector<machine> machines_to_judge(const audit_arguments& arguments, const s
   return machines;
 }
 
-judgement judge(const subject& audited, const machine& host, bool is_made_up) {
-  judgement verdict = audited.on(host);
+/// `library` is the driver's file, on a machine that exists.
+judgement judge(const subject& audited, const machine& host,
+                const std::optional<std::string>& library) {
+  judgement verdict;
   const gpu_model* model = model_of(host.gpu.sm);
-  if (is_made_up && !is_tegra(host.gpu.sm) && !driver_supports(host.driver, host.gpu.sm)) {
-    verdict.runs = answer::no;
-    verdict.problems.insert(
-        verdict.problems.begin(),
+  if (library) {
+    if (const auto dropped = load::dropped_by_driver(host, *library))
+      verdict.add({answer::no, dropped->cause, dropped->remedy, {}});
+  } else if (!is_tegra(host.gpu.sm) && !driver_supports(host.driver, host.gpu.sm)) {
+    verdict.add(
         {answer::no,
          cat("the drivers for sm_", host.gpu.sm, " are ", release_of(model->first_toolkit).branch,
              model->last_driver.known() ? cat(" to ", release_of(model->last_driver).branch)
@@ -63,16 +69,21 @@ judgement judge(const subject& audited, const machine& host, bool is_made_up) {
          {},
          {}});
   }
+  verdict.add(audited.on(host));
   return verdict;
 }
 
 void print_outcome(const std::vector<judged_machine>& shown, std::size_t asked,
                    const audit_arguments& arguments) {
-  problem_list problems;
+  const bool lists_machines = arguments.driver.empty() && arguments.machine_file.empty();
+  finding_list problems(
+      lists_machines ? finding_list::scope::gate : finding_list::scope::named_machines,
+      arguments.details);
   std::size_t troubled = 0;
   for (const judged_machine& each : shown) troubled += problems.add(each) != ' ' ? 1 : 0;
 
-  const bool lists_machines = arguments.driver.empty() && arguments.machine_file.empty();
+  const bool any_fails = std::ranges::any_of(
+      shown, [](const judged_machine& each) { return each.verdict.runs == answer::no; });
   const styled file{join(arguments.files, " ") + ": ", colour::bold};
   if (!arguments.since.empty()) {
     print({file,
@@ -84,8 +95,10 @@ void print_outcome(const std::vector<judged_machine>& shown, std::size_t asked,
                 ? cat("nothing needs a driver newer than ", arguments.min_driver,
                       arguments.settings.optional.empty() ? "" : ", but for what is optional")
                 : cat(troubled, " of ", count_of(asked, "pair"), " of GPU and driver from ",
-                      arguments.min_driver, " on are not served"),
-            troubled == 0 ? colour::green : colour::red}});
+                      arguments.min_driver, any_fails ? " on are not served" : " on are uncertain"),
+            troubled == 0 ? colour::green
+            : any_fails   ? colour::red
+                          : colour::yellow}});
   } else {
     for (const auto& [host, verdict] : shown) {
       print(
@@ -99,7 +112,7 @@ void print_outcome(const std::vector<judged_machine>& shown, std::size_t asked,
                 : " with " + join(verdict.code, ", ")}});
     }
   }
-  problems.print(lists_machines);
+  problems.print();
 }
 
 }  // namespace
@@ -108,21 +121,29 @@ int audit(const audit_arguments& arguments) {
   const subject audited(arguments.files, arguments.settings);
   if (arguments.driver.empty() && arguments.machine_file.empty() && arguments.min_driver.empty() &&
       arguments.since.empty()) {
-    print_grid(audited, arguments.json);
+    print_grid(audited, arguments.details, arguments.json);
     return exit_status::yes;
   }
   std::optional<subject> older;
   if (!arguments.since.empty()) older.emplace(std::vector{arguments.since}, arguments.settings);
 
-  const std::vector<machine> machines = machines_to_judge(arguments, audited);
+  std::optional<std::string> library;
+  std::vector<machine> machines;
+  if (arguments.machine_file.empty()) {
+    machines = machines_to_judge(arguments, audited);
+  } else {
+    reported_machines reported = read_doctor_report(arguments.machine_file);
+    library = std::move(reported.library);
+    machines = std::move(reported.machines);
+  }
   std::vector<judged_machine> shown;
   answer worst = answer::yes;
   {
     progress_line progress("judging", machines.size());
     for (const machine& host : machines) {
       progress.step();
-      judgement verdict = judge(audited, host, !arguments.driver.empty());
-      if (older && (verdict.runs == answer::yes || older->on(host).runs != answer::yes)) continue;
+      judgement verdict = judge(audited, host, library);
+      if (older && verdict.runs <= older->on(host).runs) continue;
       worst = std::max(worst, verdict.runs);
       shown.push_back({host, std::move(verdict)});
     }

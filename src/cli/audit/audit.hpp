@@ -7,7 +7,8 @@ namespace cudacompat::cli {
 
 struct audit_settings {
   bool skips_bundles = false;
-  std::vector<std::string> optional;  ///< Patterns of kernels and calls that the program guards.
+  std::vector<std::string> optional;      ///< Patterns of what the program can do without.
+  std::vector<std::string> alternatives;  ///< Patterns of files or folders of which one is enough.
   std::vector<std::string> toolkits;
 };
 
@@ -21,6 +22,7 @@ struct audit_arguments {
   std::vector<std::string> architectures;
   std::string since;
   audit_settings settings;
+  bool details = false;
   bool json = false;
 };
 

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "cli/audit/findings.hpp"
 #include "cli/console.hpp"
 
@@ -22,7 +24,12 @@ struct grid_row {
 styled cell_of(const judgement& verdict, char letter) {
   switch (verdict.runs) {
     case answer::no: return {cat("fails ", letter), colour::red};
-    case answer::uncertain: return {cat("? ", letter), colour::yellow};
+    case answer::uncertain:
+      // A doubt that every cell has would otherwise hide what tells them apart.
+      if (!verdict.code.empty() &&
+          std::ranges::all_of(verdict.problems, &problem::is_on_every_machine))
+        return {verdict.needs_jit ? "JIT?" : "native?", colour::yellow};
+      return {cat("? ", letter), colour::yellow};
     default: return {verdict.summary(), verdict.needs_jit ? colour::cyan : colour::green};
   }
 }
@@ -37,8 +44,10 @@ void print_rows(const std::vector<grid_row>& rows) {
   print({{branches, colour::bold}});
   print(versions);
   for (const grid_row& row : rows) {
-    std::vector<styled> line = {
-        {column(cat(row.generation, ' ', join(row.gpus, " ")), label_width)}};
+    std::vector<styled> line = {{column(
+        cat(row.generation, ' ', row.gpus.front(),
+            row.gpus.size() == 1 ? "" : cat(row.gpus.size() == 2 ? ' ' : '-', row.gpus.back())),
+        label_width)}};
     for (const styled& cell : row.cells)
       line.push_back({column(cell.text, cell_width), cell.style});
     print(line);
@@ -48,11 +57,11 @@ void print_rows(const std::vector<grid_row>& rows) {
 
 }  // namespace
 
-void print_grid(const subject& audited, bool as_json) {
+void print_grid(const subject& audited, bool with_details, bool as_json) {
   const std::set<int> targets = audited.targets();
   const int oldest =
       std::min(oldest_usual_gpu, targets.empty() ? oldest_usual_gpu : *targets.begin());
-  problem_list problems;
+  finding_list problems(finding_list::scope::grid, with_details);
   load::json machines = load::json::array();
   std::vector<grid_row> rows;
   progress_line progress("judging", std::size(gpu_table));
@@ -72,7 +81,7 @@ void print_grid(const subject& audited, bool as_json) {
     }
     const auto same_text = [](const styled& a, const styled& b) { return a.text == b.text; };
     const bool is_like_last =
-        !rows.empty() && rows.back().generation == row.generation && rows.back().gpus.size() < 2 &&
+        !rows.empty() && rows.back().generation == row.generation &&
         std::equal(row.cells.begin(), row.cells.end(), rows.back().cells.begin(), same_text);
     if (is_like_last) {
       rows.back().gpus.push_back(model.sm);
@@ -84,7 +93,7 @@ void print_grid(const subject& audited, bool as_json) {
     return print_raw(
         load::dump({{"machines", std::move(machines)}, {"remedies", problems.remedies()}}));
   print_rows(rows);
-  problems.print(false);
+  problems.print();
 }
 
 }  // namespace cudacompat::cli

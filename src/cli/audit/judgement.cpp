@@ -1,16 +1,13 @@
 #include "cli/audit/judgement.hpp"
 
-#include <cudacompat/gpu_table.hpp>
-
 #include <algorithm>
 
 #include "common/text.hpp"
-#include "system/driver.hpp"
 
 namespace cudacompat::cli {
 
-std::set<std::string> problem::kernels() const {
-  std::set<std::string> all;
+std::set<std::string_view> problem::symbols() const {
+  std::set<std::string_view> all;
   for (const std::set<std::string>* list : kernel_lists) all.insert(list->begin(), list->end());
   return all;
 }
@@ -26,37 +23,26 @@ void judgement::add(problem added) {
   runs = std::max(runs, added.runs);
   for (problem& known : problems) {
     if (known.why != added.why || known.file != added.file) continue;
-    known.kernel_lists.insert(known.kernel_lists.end(), added.kernel_lists.begin(),
-                              added.kernel_lists.end());
+    std::ranges::copy(added.kernel_lists, std::back_inserter(known.kernel_lists));
     return;
   }
-  problems.push_back(std::move(added));
+  const auto milder =
+      std::ranges::upper_bound(problems, added.runs, std::greater(), &problem::runs);
+  problems.insert(milder, std::move(added));
 }
 
-int first_of_generation(int sm) {
-  return model_of(sm / 10 * 10) != nullptr && sm != 75 ? sm / 10 * 10 : sm;
+void judgement::add(judgement other) {
+  for (problem& each : other.problems) add(std::move(each));
+  needs_jit |= other.needs_jit;
+  closest_sm = std::max(closest_sm, other.closest_sm);
+  code.merge(other.code);
+  std::ranges::move(other.served, std::back_inserter(served));
 }
 
-std::string toolkit_note(int sm) {
-  const gpu_model* model = model_of(sm);
-  return model != nullptr && model->last_toolkit.known()
-             ? cat(", with CUDA ", model->last_toolkit, " or older")
-             : "";
-}
-
-problem nothing_fits(const std::vector<image>& images, int sm) {
-  int lowest = images.front().target.sm;
-  for (const image& code : images) lowest = std::min(lowest, code.target.sm);
-  const int target = lowest <= sm ? lowest : first_of_generation(sm);
-
-  return {answer::no,
-          lowest <= sm ? "no cubin is for this GPU, and no PTX fits it"
-                       : "all its code is for newer GPUs",
-          cat("nvcc -gencode arch=compute_", target, ",code=compute_", target,
-              " (CMake: CUDA_ARCHITECTURES ", target, "-virtual)", toolkit_note(target)),
-          {},
-          {},
-          system::status::no_binary_for_gpu};
+void judgement::add_running(const image& running) {
+  needs_jit |= running.kind != code_kind::cubin;
+  closest_sm = std::max(closest_sm, running.target.sm);
+  code.insert(cat(running.kind, ' ', target_name(running)));
 }
 
 }  // namespace cudacompat::cli

@@ -5,7 +5,6 @@
 
 #include "cli/toolkit/isa_floor.hpp"
 #include "common/text.hpp"
-#include "format/names/names.hpp"
 #include "format/ptx/blame.hpp"
 #include "format/ptx/edit.hpp"
 #include "format/ptx/jit_options.hpp"
@@ -71,7 +70,7 @@ auto lowered_ptx::find_lost(ptx_version isa) const -> lost_kernels {
   for (const unit& each : units_) {
     for (const std::string_view kernel : format::read_ptx_kernels(each.text)) {
       if (const auto found = removed.find(kernel); found != removed.end())
-        lost[found->second].insert(format::readable_name(kernel));
+        lost[found->second].emplace(kernel);
     }
   }
   return lost;

@@ -17,7 +17,7 @@ class lowered_ptx {
   lowered_ptx(const std::vector<const format::fatbin_entry*>& entries, bool is_complete,
               const std::vector<toolkit>& toolkits);
 
-  /// Readable names of kernels, by what they need.
+  /// Symbols of kernels, by what they need.
   using lost_kernels = std::map<std::string, std::set<std::string>>;
 
   /// Those that a JIT of this ISA would refuse. Null if no ptxas can read the code.

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "cli/audit/alternatives.hpp"
+#include "cli/audit/code_problems.hpp"
 #include "common/text.hpp"
 #include "common/utf8.hpp"
 #include "format/host/linked_runtime.hpp"
@@ -16,16 +18,6 @@ namespace {
 
 namespace status = system::status;
 
-bool matches(std::string_view pattern, std::string_view name) {
-  const std::size_t star = pattern.find('*');
-  if (star == std::string_view::npos) return pattern == name;
-  if (!take_prefix(name, pattern.substr(0, star))) return false;
-  for (std::size_t skipped = 0; skipped <= name.size(); ++skipped) {
-    if (matches(pattern.substr(star + 1), name.substr(skipped))) return true;
-  }
-  return false;
-}
-
 std::string without_spaces(std::string_view name) { return join(split(name, " "), ""); }
 
 /// As the source spells it: "cudaGraphAddNode" for "cudaGraphAddNode_v2".
@@ -37,7 +29,7 @@ constexpr const char* archive = "";
 std::string raise_to(int branch) { return cat("MIN_DRIVER ", branch, ", or "); }
 
 problem no_image(const load::fatbin_plan& plan, const load::linked_fatbin& fatbin) {
-  if (plan.target.sm == 0) return nothing_fits(fatbin.images(), plan.host.gpu.sm);
+  if (plan.target.sm == 0) return nothing_fits(fatbin.images(), plan.host, true);
   const std::string target = to_string(plan.target, "");
   if (first_ptx(plan.target) > release_of(plan.host.driver).ptx) {
     const int branch = first_release_with(first_ptx(plan.target)).branch;
@@ -65,14 +57,12 @@ own_runtime_judge::own_runtime_judge(const std::vector<input_file>& inputs, audi
   for (const input_file& input : inputs) {
     format::own_runtime runtime(input.contents);
     if (!runtime.is_present()) continue;
-    const std::string name = utf8(input.path.filename());
+    const std::string name = input.file_name();
     const bool is_shared = format::is_runtime_library(name);
     const bool is_library = runtime.is_whole && (is_shared || name.contains("cudacompat_runtime"));
     if (is_library) libraries_[is_shared ? name : archive] = runtime.calls;
     if (is_library) runtime.calls.clear();
-    served_.emplace(&input,
-                    served_file{std::move(runtime.calls), load::registered_code(input.contents),
-                                runtime.is_whole && !is_library});
+    served_.emplace(&input, served_file{std::move(runtime.calls), runtime.is_whole && !is_library});
   }
   for (const input_file& input : inputs) {
     const format::file_contents& file = input.contents;
@@ -81,8 +71,7 @@ own_runtime_judge::own_runtime_judge(const std::vector<input_file>& inputs, audi
     if (library == libraries_.end() || serves(input) ||
         (library->first == archive && format::linked_runtime(file).known()))
       continue;
-    served_file& added =
-        served_.emplace(&input, served_file{{}, load::registered_code(file)}).first->second;
+    served_file& added = served_.emplace(&input, served_file{}).first->second;
     for (const std::string_view name : file.imports) {
       const auto call = std::ranges::find_if(library->second,
                                              [&](const auto& each) { return each.name == name; });
@@ -103,6 +92,16 @@ bool own_runtime_judge::needs_nvidias(const input_file& input) const {
   });
 }
 
+bool own_runtime_judge::loads_code(const input_file& input) const {
+  const served_file& file = served_.at(&input);
+  const auto is_loader = [](std::string_view name) {
+    return name.contains("LibraryLoad") || name.contains("ModuleLoad");
+  };
+  return std::ranges::any_of(input.contents.imports, is_loader) ||
+         (!file.hides_its_calls &&
+          std::ranges::any_of(file.calls, is_loader, &format::runtime_call::name));
+}
+
 bool own_runtime_judge::is_optional(std::string_view name) const {
   const std::string_view spellings[] = {name, format::without_parameters(name),
                                         format::base_name(name)};
@@ -116,8 +115,9 @@ bool own_runtime_judge::is_optional(std::string_view name) const {
 void own_runtime_judge::add_unless_optional(problem found, const std::set<std::string>& kernels,
                                             judgement& verdict) {
   std::set<std::string> needed;
-  std::ranges::copy_if(kernels, std::inserter(needed, needed.end()),
-                       [&](const std::string& each) { return !is_optional(each); });
+  std::ranges::copy_if(kernels, std::inserter(needed, needed.end()), [&](const std::string& each) {
+    return settings_.optional.empty() || !is_optional(format::readable_name(each));
+  });
   if (needed.empty() && !kernels.empty()) return;
   if (!needed.empty()) found.kernel_lists = {&*kernel_lists_.insert(std::move(needed)).first};
   verdict.add(std::move(found));
@@ -171,18 +171,20 @@ void own_runtime_judge::judge_lowered(const entry_list& entries, bool is_complet
   }
 }
 
-void own_runtime_judge::judge(const input_file& input, const machine& host, judgement& verdict) {
+void own_runtime_judge::judge(const input_file& input,
+                              const std::vector<load::linked_fatbin>& fatbins, const machine& host,
+                              judgement& verdict) {
   const served_file& file = served_.at(&input);
-  const std::string name = utf8(input.path.filename());
+  const std::string name = input.file_name();
   judge_calls(file, name, host, verdict);
   entry_list to_link;
   bool is_link_lowered = false;
-  for (const auto& [fatbin, plan] : file.code.plan_on(host)) {
+  for (const auto& [fatbin, plan] : load::plan_registered(fatbins, host)) {
     const candidate* best = plan.best();
     if (best == nullptr) {
       problem found = no_image(plan, *fatbin);
       found.file = name;
-      add_unless_optional(std::move(found), fatbin->kernels(), verdict);
+      add_unless_optional(std::move(found), fatbin->symbols(), verdict);
       continue;
     }
     // What is in doubt does no harm if the next is sure to work.
@@ -192,17 +194,16 @@ void own_runtime_judge::judge(const input_file& input, const machine& host, judg
     });
     const candidate& used = sure != end ? *sure : *best;
     if (sure == end)
-      add_unless_optional({answer::uncertain, explain(used, host), {}, name}, fatbin->kernels(),
+      add_unless_optional({answer::uncertain, explain(used, host), {}, name}, fatbin->symbols(),
                           verdict);
-    verdict.needs_jit |= used.route == route::ptx;
-    verdict.code.insert(cat(used.code.kind, ' ', target_name(used.code)));
+    verdict.add_running(used.code);
     const format::fatbin_entry* entry = &fatbin->group->images.entries[used.variant];
     if (const auto* need =
             used.restamped ? nullptr : fatbin->unmet_need(used.variant, host.driver)) {
       const int branch = first_release_with(need->isa).branch;
       add_unless_optional({answer::no, cat("it needs driver ", branch, " for ", need->feature),
                            raise_to(branch) + "name its kernels as OPTIONAL", name},
-                          fatbin->kernels(), verdict);
+                          fatbin->symbols(), verdict);
     }
     if (fatbin->group->is_relocatable && used.route == route::ptx) {
       to_link.push_back(entry);

@@ -22,16 +22,17 @@ class own_runtime_judge {
   bool serves(const input_file& input) const { return served_.contains(&input); }
   /// Whether it still needs a runtime of NVIDIA's, beside or instead of ours.
   bool needs_nvidias(const input_file& input) const;
-  std::set<int> targets(const input_file& input) const { return served_.at(&input).code.targets(); }
+  /// Whether it calls the runtime to load code that it has not registered.
+  bool loads_code(const input_file& input) const;
   bool is_optional(std::string_view name) const;
 
   /// Adds to `verdict` what its calls and kernels need. That may point into this.
-  void judge(const input_file& input, const machine& host, judgement& verdict);
+  void judge(const input_file& input, const std::vector<load::linked_fatbin>& fatbins,
+             const machine& host, judgement& verdict);
 
  private:
   struct served_file {
     std::vector<format::runtime_call> calls;
-    load::registered_code code;
     bool hides_its_calls = false;
     std::vector<std::string_view> missing_calls = {};
   };

@@ -2,98 +2,25 @@
 
 #include <algorithm>
 
-#include "cli/console.hpp"
+#include "cli/audit/alternatives.hpp"
+#include "cli/audit/code_problems.hpp"
+#include "cli/audit/link_problems.hpp"
 #include "cli/in_parallel.hpp"
-#include "common/utf8.hpp"
-#include "select/probe.hpp"
-#include "system/driver.hpp"
+#include "cli/inputs/cuda_use.hpp"
 
 namespace cudacompat::cli {
 namespace {
 
-namespace status = system::status;
-
 constexpr int runtime_insufficient_driver = 35;
 
-/// Bare PTX goes straight to the JIT, which looks at its version first.
-int status_when_nothing_fits(const load::linked_fatbin& fatbin, cuda_version driver) {
-  const image& first = fatbin.images().front();
-  if (!fatbin.group->images.bytes.empty() || first.kind != code_kind::ptx)
-    return status::no_binary_for_gpu;
-  return rules::isa_on_driver(first.isa, driver).runs == answer::no
-             ? status::unsupported_ptx_version
-             : status::invalid_ptx;
-}
+std::string last_part(const std::string& path) { return path.substr(path.rfind('/') + 1); }
 
-problem fatbin_problem(const load::fatbin_finding& finding, const machine& host) {
-  const rules::driver_choice& choice = finding.choice;
-  if (choice.picked == nullptr) {
-    problem found = nothing_fits(finding.fatbin->images(), host.gpu.sm);
-    found.driver_status = status_when_nothing_fits(*finding.fatbin, host.driver);
-    return found;
-  }
-  candidate candidate;
-  candidate.code = *choice.picked;
-  candidate.verdict = choice.verdict;
-  candidate.detail = finding.needed_for;
-  problem found{choice.verdict.runs, explain(candidate, host), {}, {}};
-  switch (choice.verdict.why) {
-    case reason::isa_newer_than_driver:
-      if (!finding.needed_for.empty()) {
-        found.remedy = cat("do without ", finding.needed_for);
-        break;
-      }
-      found.remedy = "cudacompat widen (CMake: cudacompat_widen), or an older toolkit";
-      found.driver_status = status::unsupported_ptx_version;
-      break;
-    case reason::compression_newer_than_driver:
-      found.remedy = "nvcc --compress-mode=speed";
-      found.driver_status = status::invalid_image;
-      break;
-    case reason::toolkit_newer_than_driver:
-      found.remedy =
-          "the driver never falls back from a cubin to PTX: ship only PTX (CUDA_ARCHITECTURES "
-          "NN-virtual), use an older toolkit, or use cudacompat_add_bundle";
-      found.driver_status = status::invalid_image;
-      break;
-    case reason::tegra_needs_own_cubin:
-      found.remedy = cat("nvcc -gencode arch=compute_", host.gpu.sm, ",code=sm_", host.gpu.sm);
-      break;
-    default: break;
-  }
-  if (found.runs != answer::no) found.driver_status = 0;
-  return found;
-}
-
-void judge_bundle(const format::bundle_reader& bundle, const std::string& file, const machine& host,
-                  judgement& to) {
-  const report planned = load::plan_report(bundle, std::nullopt, host);
-  if (planned.candidates.empty()) return;
-  const candidate& best = planned.candidates.front();
-  if (best.verdict.runs != answer::no) {
-    to.needs_jit |= best.route != route::cubin;
-    to.code.insert(to_string(best));
-  }
-  if (best.verdict.runs == answer::yes) return;
-
-  // What is said is about the code that came closest: that for this GPU, and PTX before a cubin.
-  const candidate* closest = nullptr;
-  for (const candidate& candidate : planned.candidates) {
-    const bool is_for_gpu = candidate.verdict.why != reason::other_architecture &&
-                            candidate.verdict.why != reason::no_nvrtc;
-    if (is_for_gpu && (closest == nullptr ||
-                       (closest->verdict.runs == answer::no && candidate.route == route::ptx)))
-      closest = &candidate;
-  }
-  const std::string name = cat("bundle ", bundle.label(), ": ");
-  const int target = first_of_generation(host.gpu.sm);
-  if (closest == nullptr) {
-    to.add({answer::no, name + "nothing in it was built for this GPU",
-            cat("ARCHITECTURES ", target, toolkit_note(target)), file});
-  } else {
-    to.add({best.verdict.runs, name + explain(*closest, host),
-            "MIN_DRIVER, which adds PTX or names what prevents it", file});
-  }
+/// Lower is better. Among those that fail, the one with the least to mend.
+auto rank_of(const judgement& verdict) {
+  const auto faults = std::ranges::count(verdict.problems, answer::no, &problem::runs);
+  const bool has_code_for_gpu = !verdict.code.empty();
+  return std::tuple(verdict.runs, faults, !has_code_for_gpu, verdict.needs_jit,
+                    -verdict.closest_sm);
 }
 
 }  // namespace
@@ -104,62 +31,139 @@ subject::subject(const std::vector<std::string>& names, const audit_settings& se
       own_runtime_(inputs_, settings) {
   bool has_anything = skips_bundles_;
   for (const input_file& input : inputs_) {
-    examined_file& file = files_.emplace_back(
-        examined_file{&input, load::loadable_fatbins(input.contents),
-                      host_floors(input.contents, !own_runtime_.needs_nvidias(input))});
-    has_anything |= input.has_gpu_code() || !file.floors.empty() || own_runtime_.serves(input);
-
-    with_subject(cat("Cannot read ", in_quotes(utf8(input.path))), [&] {
-      in_parallel(utf8(input.path.filename()), file.fatbins.size(), 0,
-                  [&](std::size_t i) { file.fatbins[i].images(); });
+    has_anything |= input.has_gpu_code() || own_runtime_.serves(input) || uses_cuda(input);
+    if (own_runtime_.is_optional(input.file_name())) continue;
+    with_subject(cat("Cannot read ", in_quotes(input.name)), [&] {
+      examined_file& file = files_.emplace_back(examined_file{
+          &input, load::loadable_fatbins(input.contents.groups, input.contents.device_links),
+          load::loadable_fatbins(input.in_data),
+          host_floors(input.contents, !own_runtime_.needs_nvidias(input)),
+          link_problems(input, inputs_, own_runtime_)});
+      for (const auto* fatbins : {&file.fatbins, &file.in_data}) {
+        in_parallel(input.file_name(), fatbins->size(), 0, [&](std::size_t i) {
+          (*fatbins)[i].images();
+          (*fatbins)[i].symbols();
+          (*fatbins)[i].is_unlinked();
+        });
+      }
     });
   }
   if (!has_anything)
     fail(errc::invalid_argument, "There is no GPU code in ", in_quotes(join(names, ", ")),
          ", and no use of CUDA.");
+  doubt_files_without_code();
+
+  for (const examined_file& file : files_) {
+    const auto place = alternative_of(*file.input, settings.alternatives);
+    (place ? alternatives_[place->set][place->member] : required_).push_back(&file);
+  }
+  std::erase_if(alternatives_, [&](const auto& set) {
+    if (set.second.size() > 1) return false;
+    std::ranges::copy(set.second.begin()->second, std::back_inserter(required_));
+    return true;
+  });
+}
+
+bool subject::examined_file::shows_code() const {
+  return !input->bundles.empty() || !in_data.empty() ||
+         std::ranges::any_of(fatbins, &load::linked_fatbin::defines_anything);
+}
+
+void subject::doubt_files_without_code() {
+  const bool any_shows_code = std::ranges::any_of(files_, &examined_file::shows_code);
+  const bool has_code_files = std::ranges::any_of(files_, [](const examined_file& file) {
+    return file.input->has_gpu_code() && !file.input->contents.is_linked;
+  });
+  for (examined_file& file : files_) {
+    const input_file& input = *file.input;
+    if (file.shows_code() || is_nvidias(input)) continue;
+    // Our runtime names the driver's loaders, and its marks tell whether the program calls one.
+    const bool loads =
+        own_runtime_.serves(input) ? own_runtime_.loads_code(input) : loads_code(input);
+    const bool is_unexplained = !own_runtime_.serves(input) && !any_shows_code &&
+                                (input.has_gpu_code() || uses_cuda(input));
+    if (!is_unexplained && (!loads || has_code_files)) continue;
+    file.on_any_machine.push_back(
+        {answer::uncertain, "it uses CUDA, but shows no kernel that could be judged",
+         "audit it together with the code that it loads; if it has none, name it with --optional",
+         input.file_name()});
+  }
+}
+
+judgement subject::judge(const examined_file& file, const machine& host) const {
+  judgement verdict;
+  const std::string name = file.input->file_name();
+  bool needs_own_runtime = false;
+  for (const host_floor& floor : file.floors) {
+    if (own_runtime_.is_optional(floor.what)) continue;
+    if (host.driver < floor.driver) {
+      needs_own_runtime |= floor.remedy == own_runtime_remedy;
+      verdict.add({answer::no,
+                   floor.demand(),
+                   floor.remedy,
+                   name,
+                   {},
+                   floor.is_runtime ? runtime_insufficient_driver : 0});
+    } else if (host.gpu.sm < floor.lowest_sm) {
+      verdict.add({answer::no, cat(floor.what, " has no code for GPUs before sm_", floor.lowest_sm),
+                   floor.remedy, name});
+    }
+  }
+  const auto add_findings = [&](const std::vector<load::linked_fatbin>& fatbins, answer at_worst) {
+    for (const load::fatbin_finding& finding : load::judge_fatbins(fatbins, host)) {
+      if (finding.choice.verdict.runs == answer::yes) {
+        if (!finding.fatbin->symbols().empty()) verdict.add_running(*finding.choice.picked);
+        continue;
+      }
+      problem found = fatbin_problem(finding, host, needs_own_runtime);
+      if (finding.choice.picked == nullptr && found.runs > at_worst)
+        found = {
+            at_worst, "none of the code among its data is for this GPU; it may do without", {}, {}};
+      found.file = name;
+      found.kernel_lists = {&finding.fatbin->symbols()};
+      verdict.add(std::move(found));
+    }
+  };
+  if (own_runtime_.serves(*file.input)) {
+    own_runtime_.judge(*file.input, file.fatbins, host, verdict);
+  } else {
+    add_findings(file.fatbins, answer::no);
+  }
+  // Beside other kernels, code among the data is often a faster way for some GPUs.
+  const bool has_other_kernels = std::ranges::any_of(
+      file.fatbins, [](const load::linked_fatbin& each) { return !each.symbols().empty(); });
+  add_findings(file.in_data, has_other_kernels ? answer::uncertain : answer::no);
+  for (const auto& bundle : file.input->bundles) {
+    if (!skips_bundles_) verdict.add(judge_bundle(*bundle, name, host));
+  }
+  for (problem each : file.on_any_machine) {
+    each.is_on_every_machine = true;
+    verdict.add(std::move(each));
+  }
+  return verdict;
+}
+
+judgement subject::judge(const file_list& files, const machine& host) const {
+  judgement verdict;
+  for (const examined_file* file : files) verdict.add(judge(*file, host));
+  return verdict;
 }
 
 judgement subject::on(const machine& host) const {
-  judgement verdict;
-  for (const examined_file& file : files_) {
-    const std::string name = utf8(file.input->path.filename());
-    for (const host_floor& floor : file.floors) {
-      if (own_runtime_.is_optional(floor.what)) continue;
-      if (host.driver < floor.driver) {
-        verdict.add({answer::no,
-                     floor.demand(),
-                     floor.remedy,
-                     name,
-                     {},
-                     floor.what.ends_with("runtime") ? runtime_insufficient_driver : 0});
-      } else if (host.gpu.sm < floor.lowest_sm) {
-        verdict.add({answer::no,
-                     cat(floor.what, " has no code for GPUs before sm_", floor.lowest_sm),
-                     floor.remedy, name});
-      }
+  judgement verdict = judge(required_, host);
+  for (const auto& [set, members] : alternatives_) {
+    std::vector<std::pair<judgement, std::string>> judged;
+    for (const auto& [member, files] : members)
+      judged.emplace_back(judge(files, host), last_part(member));
+    std::ranges::stable_sort(judged, {}, [](const auto& each) { return rank_of(each.first); });
+    judgement& best = judged.front().first;
+    served_set served{last_part(set), {}};
+    for (const auto& [each, member] : judged) {
+      if (each.runs == best.runs && each.runs != answer::no) served.members.push_back(member);
     }
-    const bool has_own_runtime = own_runtime_.serves(*file.input);
-    if (has_own_runtime) own_runtime_.judge(*file.input, host, verdict);
-    for (const load::fatbin_finding& finding : has_own_runtime
-                                                   ? std::vector<load::fatbin_finding>()
-                                                   : load::judge_fatbins(file.fatbins, host)) {
-      const image* picked = finding.choice.picked;
-      if (finding.choice.verdict.runs != answer::yes) {
-        problem found = fatbin_problem(finding, host);
-        found.file = name;
-        found.kernel_lists = {&finding.fatbin->kernels()};
-        verdict.add(std::move(found));
-      } else if (file.fatbins.size() > 64 || !finding.fatbin->kernels().empty()) {
-        verdict.needs_jit |= picked->kind == code_kind::ptx;
-        verdict.code.insert(cat(picked->kind, ' ', target_name(*picked)));
-      }
-    }
-    for (const auto& bundle : file.input->bundles) {
-      if (!skips_bundles_) judge_bundle(*bundle, name, host, verdict);
-    }
+    if (best.runs != answer::no) verdict.served.push_back(std::move(served));
+    verdict.add(std::move(best));
   }
-  std::ranges::stable_sort(verdict.problems,
-                           [](const problem& a, const problem& b) { return a.runs > b.runs; });
   return verdict;
 }
 
@@ -167,9 +171,12 @@ std::set<int> subject::targets() const {
   std::set<int> found;
   for (const examined_file& file : files_) {
     for (const load::linked_fatbin& fatbin : file.fatbins) {
+      if (fatbin.role == load::link_role::none && !fatbin.defines_anything()) continue;
       for (const image& code : fatbin.images()) found.insert(code.target.sm);
     }
-    if (own_runtime_.serves(*file.input)) found.merge(own_runtime_.targets(*file.input));
+    for (const load::linked_fatbin& fatbin : file.in_data) {
+      for (const image& code : fatbin.images()) found.insert(code.target.sm);
+    }
     for (const auto& bundle : file.input->bundles) {
       for (std::uint32_t i = 0; i < bundle->variant_count(); ++i)
         found.insert(bundle->describe(i).target.sm);

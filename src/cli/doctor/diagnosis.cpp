@@ -7,14 +7,23 @@
 #include "common/explanation.hpp"
 #include "common/text.hpp"
 #include "common/utf8.hpp"
+#include "report/diagnosis.hpp"
 
 namespace cudacompat::cli {
 namespace {
 
-constexpr bool problem = true;
-constexpr bool note = false;
+/// "Reboot." for "reboot".
+std::string as_sentence(std::string clause) {
+  if (!clause.empty() && clause.front() >= 'a' && clause.front() <= 'z')
+    clause.front() = static_cast<char>(clause.front() - 'a' + 'A');
+  return clause + '.';
+}
 
 class diagnosis {
+  using enum severity;
+
+  static severity problem_if(bool holds) { return holds ? problem : note; }
+
  public:
   explicit diagnosis(const machine_facts& facts) : facts_(facts), driver_(facts.host.driver) {
     for (const gpu_info& gpu : facts.host.gpus) gpus_.insert(gpu.sm);
@@ -52,10 +61,15 @@ class diagnosis {
   void check_start() {
     if (!facts_.start_error) return;
     const auto [cause, remedy] = detail::explanation::of(*facts_.start_error);
-    finding found{problem, "driver-error", cause + '.',
-                  remedy.empty() ? "Install the driver again." : remedy + '.'};
-    if (found.remedy.front() >= 'a')
-      found.remedy.front() = static_cast<char>(found.remedy.front() - 'a' + 'A');
+    finding found{problem, "driver-error", as_sentence(cause),
+                  as_sentence(remedy.empty() ? "install the driver again" : remedy)};
+    // WSL takes its driver from Windows, and one that is installed inside hides that.
+    if (facts_.is_wsl && lower_case(found.remedy).contains("install") &&
+        !found.remedy.contains("WSL")) {
+      found.remedy =
+          "Update the NVIDIA driver of Windows, and in a container also the NVIDIA Container "
+          "Toolkit. Never install a driver inside WSL.";
+    }
     switch (static_cast<errc>(facts_.start_error->code().value())) {
       case errc::no_driver: found.id = "no-driver"; break;
       case errc::stub_driver: found.id = "stub-driver"; break;
@@ -102,7 +116,7 @@ class diagnosis {
 
   void check_driver() {
     if (!facts_.shadowing_32_bit_library.empty()) {
-      add({facts_.library.empty(), "32-bit-driver",
+      add({problem_if(facts_.library.empty()), "32-bit-driver",
            cat("The first libcuda on LD_LIBRARY_PATH, ", facts_.shadowing_32_bit_library,
                ", is a 32-bit one."),
            "Take its folder off LD_LIBRARY_PATH, and install the 64-bit library if there is "
@@ -113,6 +127,18 @@ class diagnosis {
       add({problem, "no-jit-library",
            "The driver has no libnvidia-ptxjitcompiler, so likely all PTX fails with error 221.",
            "Install that library, of the driver's own version."});
+    }
+    if (!facts_.foreign_jit_library.empty()) {
+      add({warning, "foreign-jit-library",
+           cat("The JIT library ", facts_.foreign_jit_library,
+               " is of another release than the driver, so compiling PTX may fail or crash."),
+           facts_.is_wsl ? "Uninstall the NVIDIA driver packages inside WSL."
+                         : "Remove it, or take its folder off the library path."});
+    }
+    for (const gpu_info& gpu : facts_.host.gpus) {
+      if (const auto dropped = load::dropped_by_driver({driver_, gpu}, facts_.library))
+        add({problem, "compat-dropped-gpu", as_sentence(dropped->cause),
+             as_sentence(dropped->remedy)});
     }
     for (const int sm : gpus_) {
       const gpu_model* model = model_of(sm);
@@ -130,6 +156,7 @@ class diagnosis {
         {"CUDA_DISABLE_PTX_JIT", "forbids compiling PTX"},
         {"CUDA_DISABLE_JIT", "forbids compiling PTX"},
         {"CUDA_FORCE_PTX_JIT", "makes the driver ignore the cubins in fatbins"},
+        {"CUDA_FORCE_JIT", "makes the driver ignore the cubins in fatbins"},
         {"CUDA_CACHE_DISABLE", "makes the driver compile PTX again at every start"},
         {"CUDACOMPAT_FORCE", "allows one route only"},
         {"CUDACOMPAT_MAX_DRIVER", "makes the driver look older, in this report too"}};
@@ -144,14 +171,14 @@ class diagnosis {
   void check_toolkit(const installed_toolkit& tools, bool is_in_use) {
     const std::string name = cat("nvcc ", tools.version, " (", utf8(tools.nvcc), ")");
     if (!tools.finds_profile) {
-      add({is_in_use, "nvcc-profile",
+      add({problem_if(is_in_use), "nvcc-profile",
            cat(name,
                " cannot find its nvcc.profile, likely because it is a link or a copy. It fails "
                "with \"path to libdevice library not specified\", or misses cuda_runtime.h or "
                "cicc."),
            "Put the toolkit's own bin folder first on PATH."});
     } else if (!tools.has_libdevice) {
-      add({is_in_use, "libdevice", cat(name, " has no libdevice."),
+      add({problem_if(is_in_use), "libdevice", cat(name, " has no libdevice."),
            "Install the toolkit's NVVM package."});
     }
     if (!tools.version.known()) return;
@@ -159,7 +186,8 @@ class diagnosis {
       const gpu_model* model = model_of(sm);
       if (model == nullptr || toolkit_builds(tools.version, {sm})) continue;
       const bool is_dropped = tools.version > model->first_toolkit;
-      add({is_dropped && is_in_use, is_dropped ? "toolkit-dropped-gpu" : "toolkit-predates-gpu",
+      add({problem_if(is_dropped && is_in_use),
+           is_dropped ? "toolkit-dropped-gpu" : "toolkit-predates-gpu",
            cat(name, " cannot build for sm_", sm,
                is_dropped ? "." : "; its PTX for older GPUs does run here."),
            is_dropped ? cat("Install CUDA ", std::min(model->last_toolkit, driver_),
@@ -178,7 +206,8 @@ class diagnosis {
            differs + ". Its cubins and runtime work here, but its PTX fails with error 222.",
            update_or(tools.version, "build a cubin for this GPU or run cudacompat widen")});
     } else {
-      add({is_in_use, "toolkit-too-new", differs + ". Its runtime fails here with error 35.",
+      add({problem_if(is_in_use), "toolkit-too-new",
+           differs + ". Its runtime fails here with error 35.",
            update_or(rules::first_driver_for(tools.version), older)});
     }
   }
@@ -235,7 +264,7 @@ class diagnosis {
 
 std::vector<finding> diagnose(const machine_facts& facts) {
   std::vector<finding> findings = diagnosis(facts).findings;
-  std::ranges::stable_partition(findings, [](const finding& each) { return each.is_problem; });
+  std::ranges::stable_sort(findings, {}, &finding::level);
   return findings;
 }
 

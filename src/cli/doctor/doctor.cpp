@@ -46,7 +46,10 @@ void print_report(const json& report) {
   print();
   for (const json& found : report["findings"]) {
     const bool is_problem = found["level"] == "problem";
-    print({{is_problem ? "Problem: " : "Note: ", is_problem ? colour::red : colour::yellow},
+    print({{is_problem                    ? "Problem: "
+            : found["level"] == "warning" ? "Warning: "
+                                          : "Note: ",
+            is_problem ? colour::red : colour::yellow},
            {text(found, "text")}});
     if (!text(found, "remedy").empty()) print("  " + text(found, "remedy"));
   }
@@ -58,15 +61,15 @@ int doctor(const doctor_arguments& arguments) {
   const std::filesystem::path root = utf8_path(arguments.root);
   const machine_facts facts(root);
   const std::vector<finding> findings = diagnose(facts);
-  const bool has_problem = !findings.empty() && findings.front().is_problem;
+  const severity worst = findings.empty() ? severity::note : findings.front().level;
   const json report = write_doctor_report(facts, findings, root);
   if (arguments.json) {
     print_raw(load::dump(report));
   } else {
     print_report(report);
-    if (!has_problem) print({{"No problem found.", colour::green}});
+    if (worst == severity::note) print({{"No problem found.", colour::green}});
   }
-  return has_problem ? exit_status::no : exit_status::yes;
+  return worst == severity::problem ? exit_status::no : exit_status::yes;
 }
 
 }  // namespace cudacompat::cli

@@ -6,6 +6,7 @@
 #include "common/failure.hpp"
 #include "common/spelling.hpp"
 #include "common/utf8.hpp"
+#include "format/host/linked_runtime.hpp"
 #include "format/image/elf.hpp"
 #include "select/probe.hpp"
 #include "system/driver.hpp"
@@ -91,13 +92,12 @@ std::vector<installed_profiler> find_profilers(const fs::path& root,
     }
   }
   for (const auto& [folder, version] : folders) {
-    // From 10.2 on, its file is named after a year, and only its toolkit tells the version.
     const fs::path cupti = library_in(folder, "cupti");
     const auto is_same = [&](const installed_profiler& known) { return known.path == cupti; };
     if (!cupti.empty() && std::ranges::none_of(found, is_same)) {
       found.push_back(
           {cupti, false,
-           version.known() ? version : cuda_version_after(utf8(cupti.filename()), ".so.")});
+           version.known() ? version : format::toolkit_of_library(utf8(cupti.filename()))});
     }
   }
   return found;
@@ -117,6 +117,20 @@ std::string first_driver_if_32_bit() {
     const std::string start = system::read_text_if_present(folder / "libcuda.so.1");
     if (start.empty()) continue;
     return start.starts_with(cat(format::elf_magic, '\1')) ? utf8(folder / "libcuda.so.1") : "";
+  }
+  return {};
+}
+
+/// The first JIT library on the loader's path, if its name gives another release than `own`.
+std::string jit_library_unless_of(const std::string& own, const fs::path& root) {
+  std::vector<fs::path> folders = system::absolute_folders_in("LD_LIBRARY_PATH");
+  for (const char* usual : {"usr/lib/x86_64-linux-gnu", "usr/lib64", "usr/lib"})
+    folders.push_back(root / usual);
+  for (const fs::path& folder : folders) {
+    const fs::path file = system::real_path(folder / "libnvidia-ptxjitcompiler.so.1");
+    if (!system::is_present(file)) continue;
+    const std::string release = release_in(text_after(utf8(file.filename()), ".so."));
+    return release.empty() || release == own ? "" : utf8(file);
   }
   return {};
 }
@@ -151,6 +165,12 @@ machine_facts::machine_facts(const fs::path& root) {
   }
   host.nvrtc = system::find_nvrtc({});
   module_release = release_in(system::read_text_if_present(root / "proc/driver/nvidia/version"));
+  is_wsl = library.contains("/wsl/") || !system::environment("WSL_DISTRO_NAME").empty() ||
+           lower_case(system::read_text_if_present(root / "proc/sys/kernel/osrelease"))
+               .contains("microsoft");
+  // WSL's own libraries have no release in their names.
+  if (is_wsl || !library_release.empty())
+    foreign_jit_library = jit_library_unless_of(library_release, root);
   shadowing_32_bit_library = first_driver_if_32_bit();
   has_uvm_device = module_release.empty() || system::is_present(root / "dev/nvidia-uvm");
   gpus_on_bus = count_gpus_on_bus(root);

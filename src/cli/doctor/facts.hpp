@@ -30,6 +30,8 @@ struct machine_facts {
   std::string library_release;  ///< "580.65.06", from its file name.
   std::string module_release;   ///< The kernel module's.
   std::string shadowing_32_bit_library;
+  std::string foreign_jit_library;  ///< One of another release, that the loader would find.
+  bool is_wsl = false;
   std::optional<error> start_error;
   machine host;
   bool has_jit_library = true;

@@ -69,7 +69,7 @@ json to_json(const installed_toolkit& tools, const machine& host) {
           {"builds_for_these_gpus", host.gpus.empty() ? json() : json(suits)}};
 }
 
-std::vector<machine> machines_in(const json& report) {
+reported_machines machines_in(const json& report) {
   if (report.at("format").get<int>() > report_format) {
     fail(errc::unsupported_format, "it has format ", report.at("format").get<int>(),
          "; use a newer release of cudacompat.");
@@ -93,7 +93,7 @@ std::vector<machine> machines_in(const json& report) {
                 gpu.at("name")};
     machines.push_back(host);
   }
-  return machines;
+  return {machines, report.at("driver").at("library")};
 }
 
 }  // namespace
@@ -122,7 +122,7 @@ json write_doctor_report(const machine_facts& facts, const std::vector<finding>&
   }
   for (const finding& each : findings) {
     report["findings"].push_back({{"id", each.id},
-                                  {"level", each.is_problem ? "problem" : "note"},
+                                  {"level", name_of(each.level)},
                                   {"text", each.text},
                                   {"remedy", each.remedy}});
   }
@@ -130,7 +130,7 @@ json write_doctor_report(const machine_facts& facts, const std::vector<finding>&
   return report;
 }
 
-std::vector<machine> read_doctor_report(const std::string& file) {
+reported_machines read_doctor_report(const std::string& file) {
   std::string text = system::read_file(utf8_path(file));
   // Windows PowerShell saves a program's output as UTF-16, and the report is all ASCII.
   if (text.starts_with("\xFF\xFE")) {

@@ -10,7 +10,12 @@ namespace cudacompat::cli {
 load::json write_doctor_report(const machine_facts& facts, const std::vector<finding>& findings,
                                const std::filesystem::path& root);
 
-/// One machine for each GPU. Fails with `errc::no_compatible_code` if no driver could start there.
-std::vector<machine> read_doctor_report(const std::string& file);
+struct reported_machines {
+  std::vector<machine> machines;  ///< One for each GPU.
+  std::string library;            ///< The driver's.
+};
+
+/// Fails with `errc::no_compatible_code` if no driver could start there.
+reported_machines read_doctor_report(const std::string& file);
 
 }  // namespace cudacompat::cli

@@ -15,20 +15,21 @@ std::string host_floor::demand() const {
 }
 
 std::vector<host_floor> host_floors(const format::file_contents& file, bool has_own_runtime) {
+  constexpr const char* older_toolkit =
+      "build with an older toolkit, since NVIDIA's libraries keep the floor of theirs";
   std::vector<host_floor> floors;
   if (const cuda_version runtime = format::linked_runtime(file);
       runtime.known() && !has_own_runtime) {
     floors.push_back(
         {rules::first_driver_for(runtime),
          cat("the CUDA ", runtime.major >= 11 ? cat(runtime.major) : cat(runtime), " runtime"),
-         "cudacompat_use_runtime, which links a runtime that starts on any driver"});
+         runtime >= oldest_toolkit_served ? own_runtime_remedy : older_toolkit, true});
   }
   for (const std::string_view library : file.libraries) {
     const cuda_version toolkit = format::toolkit_of_library(library);
     if (!toolkit.known() || format::is_runtime_library(library)) continue;
     const std::vector<architecture> targets = targets_of(toolkit, true);
-    floors.push_back({rules::first_driver_for(toolkit), std::string(library),
-                      cat("link an older toolkit's ", library.substr(0, library.find('.'))),
+    floors.push_back({rules::first_driver_for(toolkit), std::string(library), older_toolkit, false,
                       targets.empty() ? 0 : targets.front().sm});
   }
   host_floor newest_import;

@@ -8,11 +8,16 @@
 
 namespace cudacompat::cli {
 
+inline constexpr cuda_version oldest_toolkit_served = {12, 0};
+inline constexpr const char* own_runtime_remedy =
+    "cudacompat_use_runtime with MIN_DRIVER, which links our runtime and adds PTX for it to lower";
+
 /// Something on the host side that needs a driver of some age, whatever the kernels need.
 struct host_floor {
   cuda_version driver;
   std::string what;  ///< "the CUDA 13 runtime".
   std::string remedy;
+  bool is_runtime = false;
   int lowest_sm = 0;  ///< For a library, the oldest GPU that it has code for.
 
   /// "the CUDA 13 runtime needs driver 580".

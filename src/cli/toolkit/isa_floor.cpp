@@ -2,6 +2,7 @@
 
 #include <cudacompat/rules.hpp>
 
+#include "cli/toolkit/condensed_ptx.hpp"
 #include "common/text.hpp"
 #include "format/ptx/edit.hpp"
 #include "format/ptx/needs.hpp"
@@ -52,7 +53,8 @@ isa_floor floor_after(std::string_view log, ptx_version refused) {
 bool settle(std::string_view ptx, const ptx_use& use, const toolkit& tools, ptx_version ceiling,
             isa_floor& floor) {
   while (floor.isa <= ceiling) {
-    const std::string log = complaints_about(use.lower(ptx, floor.isa), tools);
+    const std::string log =
+        complaints_about(minified(distinct_instructions(use.lower(ptx, floor.isa))), tools);
     if (log.empty()) return true;
     floor = floor_after(log, floor.isa);
   }
@@ -78,6 +80,8 @@ std::optional<isa_floor> find_isa_floor(std::string_view ptx, const std::vector<
                                         const ptx_use& use) {
   if (toolkits.empty()) return std::nullopt;
   const image code = format::describe_ptx(ptx);
+  const std::string sample = format::rewrites_look_at_bodies(ptx) ? "" : distinct_instructions(ptx);
+  if (!sample.empty()) ptx = sample;
   const ptx_version own = format::isa_as_compiled(code);
   isa_floor floor{model_of(code.target.sm) != nullptr ? first_ptx(code.target) : code.isa};
   floor.isa = std::min(floor.isa, code.isa);
@@ -103,6 +107,7 @@ std::optional<isa_floor> find_isa_floor(std::string_view ptx, const std::vector<
     }
     floor = std::move(checked);
   }
+  floor.needs_rewrites = use.lower(ptx, floor.isa) != format::with_isa(ptx, floor.isa);
   return floor;
 }
 

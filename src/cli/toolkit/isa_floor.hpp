@@ -13,6 +13,7 @@ struct isa_floor {
   ptx_version isa;
   std::string feature = {};       ///< What holds it there; empty if only the target does.
   cuda_version verified_by = {};  ///< The oldest toolkit whose ptxas took the result.
+  bool needs_rewrites = true;     ///< Otherwise a new `.version` is all that it takes.
 };
 
 /// How the PTX reaches the JIT.

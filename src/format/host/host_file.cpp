@@ -2,18 +2,19 @@
 
 #include <algorithm>
 
-#include "common/checksum.hpp"
 #include "format/bundle/reader.hpp"
 #include "format/host/pe.hpp"
 #include "format/image/cubin.hpp"
 #include "format/image/elf.hpp"
 #include "format/names/names.hpp"
+#include "format/ptx/needs.hpp"
 #include "format/ptx/reader.hpp"
 
 namespace cudacompat::format {
 namespace {
 
 constexpr std::string_view archive_magic = "!<arch>\n";
+constexpr std::string_view data_sections[] = {".rodata", ".rdata", ".lrodata", ".data", ".ldata"};
 
 void add_section(file_contents& file, std::string_view member, std::string_view name,
                  std::string_view bytes) {
@@ -25,46 +26,53 @@ void add_section(file_contents& file, std::string_view member, std::string_view 
     constexpr std::string_view linked_wrapper("\xB1\x43\x62\x46\2\0\0\0", 8);
     for (std::size_t at = 0; (at = bytes.find(linked_wrapper, at)) != std::string_view::npos; ++at)
       ++file.device_links;
-  } else if (name.starts_with(".rodata") || name.starts_with(".rdata")) {
-    file.read_only_data.push_back(bytes);
+  } else if (std::ranges::any_of(data_sections,
+                                 [&](std::string_view each) { return name.starts_with(each); })) {
+    file.data.push_back(bytes);
   }
 }
 
-void add_import(file_contents& file, std::string_view symbol) {
-  if (symbol.starts_with("cu")) file.imports.push_back(symbol);
+void add_symbol(std::vector<std::string_view>& to, std::string_view symbol) {
+  if (symbol.starts_with("cu") || symbol.starts_with("__cuda")) to.push_back(symbol);
 }
 
 void add_elf(file_contents& file, std::string_view member, std::string_view bytes, depth wanted) {
   constexpr std::uint64_t needed_library = 1;
+  constexpr std::uint64_t own_name = 14;
   constexpr std::uint16_t object_file = 1;
   constexpr int weak = 2;
   const elf_file elf(bytes);
+  file.is_linked = elf.header().type != object_file;
+  if (elf.sections().empty()) file.data.push_back(bytes);  // Stripped even of its section table.
   for (const elf_section& section : elf.sections()) {
     const std::string_view contents = elf.bytes_in(section);
     add_section(file, member, elf.name_of(section), contents);
     for (std::size_t at = 0; section.type == section.dynamic && at + 16 <= contents.size();
          at += 16) {
-      if (read_at<std::uint64_t>(contents, at) != needed_library) continue;
-      file.libraries.push_back(string_at(elf.bytes_in(elf.section(section.link)),
-                                         read_at<std::uint64_t>(contents, at + 8)));
+      const auto tag = read_at<std::uint64_t>(contents, at);
+      if (tag != needed_library && tag != own_name) continue;
+      (tag == own_name ? file.soname : file.libraries.emplace_back()) = string_at(
+          elf.bytes_in(elf.section(section.link)), read_at<std::uint64_t>(contents, at + 8));
     }
   }
   if (wanted == depth::code_only) return;
-  const bool is_object = elf.header().type == object_file;
   for (const auto& symbol :
-       elf.symbols(is_object ? elf_section::symbols : elf_section::dynamic_symbols)) {
-    if (symbol.section == 0 && symbol.info >> 4 != weak) add_import(file, symbol.text);
+       elf.symbols(file.is_linked ? elf_section::dynamic_symbols : elf_section::symbols)) {
+    if (symbol.section == 0 && symbol.info >> 4 != weak) add_symbol(file.imports, symbol.text);
+    if (symbol.section != 0 && file.is_linked) add_symbol(file.exports, symbol.text);
   }
 }
 
 void add_pe(file_contents& file, std::string_view member, std::string_view bytes) {
   const pe_file pe(bytes);
+  file.is_linked = bytes.starts_with("MZ");
   for (const pe_file::section& section : pe.sections())
     add_section(file, member, section.name, section.bytes);
   for (const pe_file::import& library : pe.imports()) {
     file.libraries.push_back(library.library);
-    for (const std::string_view symbol : library.symbols) add_import(file, symbol);
+    for (const std::string_view symbol : library.symbols) add_symbol(file.imports, symbol);
   }
+  for (const std::string_view symbol : pe.exports()) add_symbol(file.exports, symbol);
 }
 
 void add_archive(file_contents& file, std::string_view bytes) {
@@ -96,6 +104,10 @@ void add_archive(file_contents& file, std::string_view bytes) {
 
 }  // namespace
 
+code_group bare_image(const image& code, std::string_view bytes, code_place place) {
+  return {{}, {{}, {{code, {}, bytes, bytes.size()}}}, false, place};
+}
+
 bool is_known_file(std::string_view bytes) {
   return bytes.starts_with(elf_magic) || bytes.starts_with(archive_magic) || is_pe(bytes) ||
          is_fatbin(bytes) || is_bundle(bytes) || is_ptx(bytes);
@@ -103,17 +115,15 @@ bool is_known_file(std::string_view bytes) {
 
 file_contents read_contents(std::string_view bytes, depth wanted) {
   file_contents file;
-  const auto add_bare = [&](const image& code) {
-    file.groups.push_back({{}, {{}, {{code, {}, bytes, bytes.size()}}}});
-  };
   if (is_bundle(bytes)) {
-    file.read_only_data.push_back(bytes.substr(0, bundle_reader(bytes).header().total_size));
+    file.data.push_back(bytes.substr(0, bundle_reader(bytes).header().total_size));
   } else if (is_cubin(bytes)) {
-    add_bare(describe_cubin(bytes));
+    file.groups.push_back(bare_image(describe_cubin(bytes), bytes, code_place::file));
   } else if (is_fatbin(bytes)) {
-    add_section(file, {}, ".nv_fatbin", bytes);
+    for (fatbin& each : read_fatbins(bytes))
+      file.groups.push_back({{}, std::move(each), false, code_place::file});
   } else if (is_ptx(bytes)) {
-    add_bare(describe_ptx(bytes));
+    file.groups.push_back(bare_image(describe_ptx(bytes), bytes, code_place::file));
   } else {
     if (bytes.starts_with(elf_magic)) {
       add_elf(file, {}, bytes, wanted);
@@ -131,17 +141,21 @@ file_contents read_contents(std::string_view bytes, depth wanted) {
   return file;
 }
 
-std::vector<std::string> kernel_names(code_kind kind, std::string_view bytes) {
-  std::vector<std::string> names;
+std::vector<std::string> kernel_symbols(code_kind kind, std::string_view bytes) {
+  std::vector<std::string> symbols;
   if (kind == code_kind::ptx) {
     const std::string text = clean_ptx(bytes);
-    for (const std::string_view symbol : read_ptx_kernels(text))
-      names.push_back(readable_name(symbol));
+    for (const std::string_view symbol : read_ptx_kernels(text)) symbols.emplace_back(symbol);
   } else {
-    for (const kernel_symbol& kernel : read_cubin_symbols(bytes).kernels)
-      names.push_back(readable_name(kernel.symbol));
+    for (kernel_symbol& kernel : read_cubin_symbols(bytes).kernels)
+      symbols.push_back(std::move(kernel.symbol));
   }
-  return names;
+  return symbols;
+}
+
+bool is_unlinked(code_kind kind, std::string_view bytes) {
+  return kind == code_kind::ptx ? !unresolved_symbols(clean_ptx(bytes)).empty()
+                                : is_unlinked_cubin(bytes);
 }
 
 bool has_variables(code_kind kind, std::string_view bytes) {
@@ -151,27 +165,6 @@ bool has_variables(code_kind kind, std::string_view bytes) {
   return std::ranges::any_of(all, [](const ptx_statement& each) {
     return each.is_data() && each.defines && !is_compiler_data(each.name, each.size);
   });
-}
-
-std::vector<std::string_view> bundles_in(const file_contents& file) {
-  std::vector<std::string_view> found;
-  for (const std::string_view data : file.read_only_data) {
-    for (std::size_t at = data.find(bundle_magic); at != std::string_view::npos;
-         at = data.find(bundle_magic, at + 1)) {
-      // The library's own copy of the magic is followed by no index that has its checksum.
-      const std::string_view rest = data.substr(at);
-      if (rest.size() < sizeof(bundle_header)) break;
-      const auto header = read_at<bundle_header>(rest, 0);
-      if (header.format > 0xFFFF || header.total_size > rest.size() ||
-          header.total_size < sizeof header + header.index_size ||
-          checksum(rest.substr(sizeof header, header.index_size)) != header.index_checksum) {
-        continue;
-      }
-      found.push_back(rest.substr(0, header.total_size));
-      at += header.total_size - 1;
-    }
-  }
-  return found;
 }
 
 }  // namespace cudacompat::format

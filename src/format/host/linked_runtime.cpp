@@ -39,14 +39,35 @@ constexpr runtime_mark runtime_marks[] = {{{13, 0}, "cu", "MemDiscardBatchAsync"
 bool has_mark(const file_contents& file, const runtime_mark& mark) {
   const std::string text = cat(mark.start, mark.rest, '\0');
   const std::boyer_moore_horspool_searcher searcher(text.begin(), text.end());
-  return std::ranges::any_of(file.read_only_data, [&](std::string_view data) {
+  return std::ranges::any_of(file.data, [&](std::string_view data) {
     return std::search(data.begin(), data.end(), searcher) != data.end();
   });
 }
 
+/// CUPTI is numbered by the year. Its other releases belong to the toolkit before them here.
+constexpr struct {
+  cuda_version own, toolkit;
+} cupti_releases[] = {
+    {{2019, 1}, {10, 1}}, {{2020, 1}, {11, 0}}, {{2020, 2}, {11, 1}}, {{2020, 3}, {11, 2}},
+    {{2021, 1}, {11, 3}}, {{2021, 2}, {11, 4}}, {{2021, 3}, {11, 5}}, {{2022, 1}, {11, 6}},
+    {{2022, 2}, {11, 7}}, {{2022, 3}, {11, 8}}, {{2022, 4}, {12, 0}}, {{2023, 1}, {12, 1}},
+    {{2023, 2}, {12, 2}}, {{2023, 3}, {12, 3}}, {{2024, 1}, {12, 4}}, {{2024, 2}, {12, 5}},
+    {{2024, 3}, {12, 6}}, {{2025, 1}, {12, 8}}, {{2025, 2}, {12, 9}}, {{2025, 3}, {13, 0}},
+    {{2025, 4}, {13, 1}}, {{2026, 1}, {13, 2}}};
+
+cuda_version toolkit_of_cupti(cuda_version own) {
+  cuda_version found;
+  for (const auto& release : cupti_releases) {
+    if (release.own <= own) found = release.toolkit;
+  }
+  return found;
+}
+
 /// From "libcublas.so.12", "libcudart.so.10.2", "cublas64_12.dll" or "cudart64_102.dll".
 cuda_version number_in(std::string_view name) {
+  name = name.substr(0, name.find(".dll"));
   const auto number = version_after<cuda_version>(name, name.contains(".so.") ? ".so." : "64_");
+  if (number.major >= cupti_releases[0].own.major) return toolkit_of_cupti(number);
   return number.major >= 70 ? cuda_version{number.major / 10, number.major % 10} : number;
 }
 
@@ -60,6 +81,7 @@ cuda_version toolkit_of_library(std::string_view name) {
   const cuda_version number = number_in(name);
   for (const library_family& family : library_families) {
     if (!without_lib(name).starts_with(family.prefix) || name.contains("cusparseLt")) continue;
+    if (family.prefix == "cupti") return number;
     if (family.prefix == "cusolver" && number.major >= 12) return {number.major + 1, 0};
     return number.major >= 11 ? cuda_version{number.major + family.behind_toolkit, 0} : number;
   }

@@ -43,22 +43,36 @@ std::string_view pe_file::at_address(std::uint64_t address) const {
     if (address - each.address < each.bytes.size())
       return each.bytes.substr(address - each.address);
   }
-  damaged("an import lies outside every section");
+  damaged("a table lies outside every section");
+}
+
+std::string_view pe_file::directory(std::size_t index) const {
+  constexpr std::uint16_t is_64_bit = 0x20B;
+  const std::size_t place = 112 + 8 * index;
+  if (optional_header_.size() < place + 8 ||
+      read_at<std::uint16_t>(optional_header_, 0) != is_64_bit)
+    return {};
+  const auto address = read_at<std::uint32_t>(optional_header_, place);
+  return address != 0 ? at_address(address) : std::string_view();
+}
+
+std::vector<std::string_view> pe_file::exports() const {
+  std::vector<std::string_view> found;
+  const std::string_view table = directory(0);
+  const std::uint32_t count = table.empty() ? 0 : read_at<std::uint32_t>(table, 24);
+  if (count == 0) return found;
+  const std::string_view names = at_address(read_at<std::uint32_t>(table, 32));
+  for (std::size_t i = 0; i < count; ++i)
+    found.push_back(string_at(at_address(read_at<std::uint32_t>(names, 4 * i)), 0));
+  return found;
 }
 
 std::vector<pe_file::import> pe_file::imports() const {
-  constexpr std::uint16_t is_64_bit = 0x20B;
-  constexpr std::size_t import_directory = 120;
   constexpr std::size_t descriptor_size = 20;
   constexpr std::size_t most_imports = 1 << 20;
   std::vector<import> found;
-  if (optional_header_.size() < import_directory + 8 ||
-      read_at<std::uint16_t>(optional_header_, 0) != is_64_bit)
-    return found;
-  const auto directory = read_at<std::uint32_t>(optional_header_, import_directory);
-  if (directory == 0) return found;
-
-  const std::string_view table = at_address(directory);
+  const std::string_view table = directory(1);
+  if (table.empty()) return found;
   std::size_t count = 0;
   for (std::size_t at = 0;; at += descriptor_size) {
     const auto name = read_at<std::uint32_t>(table, at + 12);

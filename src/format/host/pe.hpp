@@ -42,9 +42,15 @@ class pe_file {
   };
   std::vector<import> imports() const;
 
+  /// Those that have a name.
+  std::vector<std::string_view> exports() const;
+
  private:
   /// From that address to the end of its section.
   std::string_view at_address(std::uint64_t address) const;
+
+  /// The same for the table of this index in the header; empty if the file has none.
+  std::string_view directory(std::size_t index) const;
 
   std::string_view optional_header_;
   std::vector<section> sections_;

@@ -17,7 +17,7 @@ own_runtime::own_runtime(const file_contents& file) {
   constexpr std::size_t longest_mark = 200;
   const std::boyer_moore_horspool_searcher searcher(prefix.begin(), prefix.end());
 
-  for (std::string_view data : file.read_only_data) {
+  for (std::string_view data : file.data) {
     while (!data.empty()) {
       data.remove_prefix(std::search(data.begin(), data.end(), searcher) - data.begin());
       const std::string_view head = data.substr(0, longest_mark);

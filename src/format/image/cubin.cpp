@@ -81,20 +81,28 @@ std::string read_parameters(std::string_view info) {
   return encode_parameters(parameters);
 }
 
-void check_extents(const elf_file& file, std::string_view bytes) {
+/// Returns where the last thing ends that the file points at.
+std::size_t check_extents(const elf_file& file, std::string_view bytes) {
   const elf_header& header = file.header();
+  std::size_t end = header.sections_offset + file.sections().size() * sizeof(elf_section);
+  const auto include = [&](std::string_view piece) {
+    if (!piece.empty())
+      end = std::max(end, static_cast<std::size_t>(piece.data() - bytes.data()) + piece.size());
+    return piece;
+  };
   for (std::size_t i = 0; i < header.segment_count; ++i) {
-    const std::string_view segment =
-        slice(bytes, header.segments_offset + i * header.segment_size, header.segment_size);
-    slice(bytes, read_at<std::uint64_t>(segment, 8), read_at<std::uint64_t>(segment, 32));
+    const std::string_view segment = include(
+        slice(bytes, header.segments_offset + i * header.segment_size, header.segment_size));
+    include(slice(bytes, read_at<std::uint64_t>(segment, 8), read_at<std::uint64_t>(segment, 32)));
   }
   for (const elf_section& section : file.sections()) {
     // Memory that starts out empty takes no room in the file, whatever its type says.
     const std::string_view name = file.name_of(section);
     const bool is_memory = name.contains(".nv.shared") || name.contains(".nv.local") ||
                            name.ends_with(".nv.global") || name == ".nv_debug.shared";
-    if (!is_memory) file.bytes_in(section);
+    if (!is_memory) include(file.bytes_in(section));
   }
+  return end;
 }
 
 }  // namespace
@@ -117,7 +125,9 @@ image describe_cubin(std::string_view bytes) {
   return code;
 }
 
-void check_cubin_extents(std::string_view bytes) { check_extents(elf_file(bytes), bytes); }
+std::size_t check_cubin_extents(std::string_view bytes) {
+  return check_extents(elf_file(bytes), bytes);
+}
 
 symbol_table read_cubin_symbols(std::string_view bytes, artefacts toolkits) {
   constexpr std::uint8_t is_entry_point = 0x10;

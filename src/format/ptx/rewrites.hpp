@@ -24,6 +24,9 @@ struct ptx_rewrite {
 /// The newest first, so that what one rewrite makes can be taken further by the next.
 std::vector<ptx_rewrite> ptx_rewrites();
 
+/// Whether some rewrite of this PTX could depend on more than the instruction that it replaces.
+bool rewrites_look_at_bodies(std::string_view ptx);
+
 /// Applies the rewrites that a JIT of this ISA needs, and no others. The `.version` stays. What has
 /// no rewrite stays too, for the JIT to refuse. `ptx` has no line info.
 std::string rewrite_for(std::string_view ptx, ptx_version isa);

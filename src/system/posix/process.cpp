@@ -122,6 +122,15 @@ bool is_within_loader() {
   return has_frame([](std::uintptr_t start) { return start - loader.first < loader.second; });
 }
 
+bool is_forked_child() {
+  constexpr std::size_t flags_field = 6;  // After the name, which may hold spaces.
+  constexpr int forked_without_exec = 0x40;
+  const std::string status = read_text_if_present("/proc/self/stat");
+  auto fields = split(std::string_view(status).substr(status.rfind(')') + 1), " ");
+  return fields.size() > flags_field &&
+         (std::max(take_number(fields[flags_field]), 0) & forked_without_exec) != 0;
+}
+
 bool is_within_exit() { return is_within(std::exit); }
 
 void stay_loaded() {

@@ -42,6 +42,8 @@ bool is_within_loader() {
          reinterpret_cast<BOOLEAN(NTAPI*)()>(reinterpret_cast<void (*)()>(ask))() != 0;
 }
 
+bool is_forked_child() { return false; }
+
 bool is_within_exit() { return false; }
 
 void stay_loaded() {
