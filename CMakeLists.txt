@@ -30,7 +30,7 @@ endif()
 
 if(CUDACOMPAT_SANITIZE)
   set(sanitize -fsanitize=${CUDACOMPAT_SANITIZE} -fno-sanitize-recover=all)
-  add_link_options(${sanitize})
+  add_link_options("$<HOST_LINK:${sanitize}>")
   if(CUDACOMPAT_SANITIZE MATCHES "address")
     list(APPEND sanitize -fsanitize=fuzzer-no-link)
   endif()

@@ -13,6 +13,8 @@ from pathlib import Path
 import projects
 from table import Row
 
+AS_DRIVER_470 = {"CUDACOMPAT_MAX_DRIVER": "470"}
+
 
 def repetitions(
     program: Path, count: int, environment: dict[str, str] | None = None
@@ -41,8 +43,8 @@ def features(build: Path) -> Iterator[Row]:
             yield Row("", name, project, samples[name, 1], samples[f"other {name}", 1], [])
 
 
-def hot_path(build: Path) -> Iterator[Row]:
-    samples = repetitions(build / "benchmarks/hot_path", 15)
+def hot_path(build: Path, is_old: bool) -> Iterator[Row]:
+    samples = repetitions(build / "benchmarks/hot_path", 15, AS_DRIVER_470 if is_old else None)
     for number, path, names, threads in [
         ("1", "Repeated select(bundle)", "select_module kernel_function context_id", 1),
         ("2", "Repeated select by name", "select_kernel function_by_symbol context_id", 1),
@@ -50,7 +52,7 @@ def hot_path(build: Path) -> Iterator[Row]:
         ("3", "Launch", "launch_cudacompat launch_runtime launch_driver", 1),
     ]:
         ours, alternative, limit = (samples[name, threads] for name in names.split())
-        yield Row(number, path, "small", ours, alternative, limit)
+        yield Row(number, path, "small, as 470" if is_old else "small", ours, alternative, limit)
 
 
 @dataclass

@@ -38,6 +38,19 @@ def inspecting(build: Path, runs: int) -> Iterator[Row]:
         yield Row("13", "inspect --json", library.name, ours, theirs, [])
 
 
+def on_package(package: Path, build: Path, scratch: Path, runs: int) -> Iterator[Row]:
+    """A published wheel or .conda. Auditing cannot be much quicker than unpacking."""
+    program = build / "bin/cudacompat"
+    unpack = 'rm -rf "$1"; unzip -q "$0" -d "$1"; cd "$1"; '
+    unpack += 'for each in *.tar.zst; do [ ! -e "$each" ] || tar -xf "$each"; done'
+    folder = scratch / "unpacked"
+    unpacking = seconds(["sh", "-c", unpack, package.resolve(), folder], runs)
+    auditing = seconds([program, "audit", package], runs)
+    yield Row("", "audit, against unpacking", package.name, auditing, unpacking, [])
+    widening = seconds([program, "widen", folder, "-o", folder, "--best-effort"])
+    yield Row("20", "widen, unpacked", package.name, widening, [], [])
+
+
 def including(build: Path, scratch: Path, runs: int) -> Iterator[Row]:
     def compile_time(header: str) -> float:
         (scratch / "unit.cpp").write_text(f"#include <{header}>\n")

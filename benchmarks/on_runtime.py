@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import workloads
-from on_gpu import Case, repetitions
+from on_gpu import AS_DRIVER_470, Case, repetitions
 from table import Row
 
 HOT_CALLS = [
@@ -24,27 +24,28 @@ HOT_CALLS = [
 ]
 
 
-def hot_calls(build: Path) -> Iterator[Row]:
+def hot_calls(build: Path, is_old: bool) -> Iterator[Row]:
     """The two programs take turns, so that neither gets the quieter moments."""
     ours: dict[tuple[str, int], list[float]] = defaultdict(list)
     theirs: dict[tuple[str, int], list[float]] = defaultdict(list)
+    environment = AS_DRIVER_470 if is_old else None
+    workload = "small, as 470" if is_old else "small"
     for _ in range(3):
         for samples, program in ((ours, "our_runtime_calls"), (theirs, "runtime_calls")):
-            for key, seconds in repetitions(build / "benchmarks" / program, 3).items():
+            for key, seconds in repetitions(build / "benchmarks" / program, 3, environment).items():
                 samples[key] += seconds
     for (number, path, name), threads in itertools.product(HOT_CALLS, (1, 16)):
         if ours[name, threads]:
             shown = path if threads == 1 else f"{path}, 16 threads"
             limit = ours[f"{name}_driver", threads]
-            yield Row(number, shown, "small", ours[name, threads], theirs[name, threads], limit)
+            yield Row(number, shown, workload, ours[name, threads], theirs[name, threads], limit)
 
 
 def rewritten_sort(build: Path) -> Iterator[Row]:
     ours: list[float] = []
     theirs: list[float] = []
-    as_old = {"CUDACOMPAT_MAX_DRIVER": "470"}
     for _ in range(3):
-        ours += repetitions(build / "benchmarks/our_sorting", 3, as_old)["sort", 1]
+        ours += repetitions(build / "benchmarks/our_sorting", 3, AS_DRIVER_470)["sort", 1]
         theirs += repetitions(build / "benchmarks/sorting", 3)["sort", 1]
     yield Row("", "thrust::sort, rewritten for driver 470", "67M keys", ours, theirs, [])
 

@@ -18,13 +18,15 @@ import workloads
 def measure(arguments: argparse.Namespace, scratch: Path) -> Iterator[table.Row]:
     build = arguments.build.resolve()
     if "hot" in arguments.groups:
-        yield from on_gpu.hot_path(build)
+        for is_old in (False, True):
+            yield from on_gpu.hot_path(build, is_old)
     if {"start", "cubins"} & set(arguments.groups):
         for name in arguments.workloads:
             work = on_gpu.Workload(name, build, scratch)
             yield from on_gpu.start_up(work, arguments.runs, "start" not in arguments.groups)
     if "calls" in arguments.groups:
-        yield from on_runtime.hot_calls(build)
+        for is_old in (False, True):
+            yield from on_runtime.hot_calls(build, is_old)
         yield from on_runtime.rewritten_sort(build)
     if "runtime" in arguments.groups:
         for name in arguments.workloads:
@@ -36,6 +38,8 @@ def measure(arguments: argparse.Namespace, scratch: Path) -> Iterator[table.Row]
             yield from on_host.packing(name, build, scratch, arguments.runs)
         yield from on_host.inspecting(build, arguments.runs)
         yield from on_host.including(build, scratch, arguments.runs)
+    for package in arguments.packages:
+        yield from on_host.on_package(package, build, scratch, arguments.runs)
     if "tools" in arguments.groups:
         yield from on_tools.tools(build, scratch, arguments.runs)
 
@@ -50,9 +54,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a build folder with CUDACOMPAT_BENCHMARKS on")
     groups = ["hot", "start", "calls", "runtime", "api", "host", "tools"]
-    parser.add_argument("--groups", nargs="+", choices=[*groups, "cubins"], default=groups)
+    parser.add_argument("--groups", nargs="*", choices=[*groups, "cubins"], default=groups)
     names = list(workloads.WORKLOADS)
     parser.add_argument("--workloads", nargs="+", choices=names, default=names)
+    about_packages = "wheels and .conda files to audit and widen"
+    parser.add_argument("--packages", nargs="+", type=Path, default=[], help=about_packages)
     parser.add_argument("--runs", type=int, default=7, help="fresh processes for each figure")
     parser.add_argument("--json", type=Path, help="write every sample here")
     parser.add_argument("--chart", type=Path, help="write the start-up times here, as SVG")

@@ -133,6 +133,8 @@ function(cudacompat_add_bundle target)
                                 PROPERTIES GENERATED ON)
   endif()
   set_property(TARGET ${target} APPEND PROPERTY ADDITIONAL_CLEAN_FILES "${folder}/steps")
+  # On its own, so that a user of a static library links only the bundles that it names.
+  set_source_files_properties("${stem}.cpp" TARGET_DIRECTORY ${target} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_sources(${target} PRIVATE "${stem}.ccb" "${stem}.cpp" "${object}")
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${folder}>")
   # Set as properties, so that the caller may use either signature of target_link_libraries.

@@ -16,9 +16,18 @@ database() {
   echo "$1/tidy"
 }
 
+# A file that is compiled as part of a unity source is checked through that, which is far quicker.
+# The runtime's other three builds have the same files as the first.
+mapfile -t unity < <(grep -oP '"file": "\K[^"]*/Unity/[^"]*\.cxx' "$1/compile_commands.json" |
+  grep -v -e _cudart1 -e _runtime12 -e /gpu_linked_)
+within_unity=$(grep -ohP '#include "\K[^"]*' "${unity[@]}" | xargs realpath --relative-to=.)
+
 # The packaging test's app includes headers that only its own build generates.
-git ls-files '*.cpp' | grep -v -e /windows/ -e packaging/app/library.cpp -e 'app/with,comma' |
-  tidy -p "$(database "$1")" "--extra-arg=-I$PWD/src"
+{
+  printf '%s\n' "${unity[@]}"
+  git ls-files '*.cpp' | grep -vxF "$within_unity" |
+    grep -v -e /windows/ -e packaging/app/library.cpp -e 'app/with,comma'
+} | tidy -p "$(database "$1")" "--extra-arg=-I$PWD/src"
 
 mingw=$(dirname "$(x86_64-w64-mingw32-g++-posix -print-libgcc-file-name)")/include/c++
 git ls-files '*/windows/*.cpp' |

@@ -33,6 +33,8 @@ target_compile_definitions(test_support PUBLIC
   TEST_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}" TEST_TOOLKIT_DIR="${toolkit_folder}"
   TEST_PROGRAM="$<TARGET_FILE:cudacompat_program>")
 cudacompat_warnings(test_support)
+# Debian's doctest includes <ciso646> and uses __COUNTER__.
+target_compile_options(test_support PUBLIC "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-cpp;-Wno-c2y-extensions>")
 add_library(test_main STATIC support/main.cpp)
 target_link_libraries(test_main PUBLIC test_support)
 

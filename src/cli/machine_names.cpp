@@ -124,9 +124,15 @@ int parse_any_gpu(std::string_view text) {
   if (const result<architecture> target = guarded([&] { return parse_architecture(text); }))
     return target.value().sm;
   const std::string words = plain_words(text, "");
-  for (const gpu_names& each : gpus_by_name) {
-    const std::string pattern = join(split(each.pattern, " "), " ?");
-    if (!std::regex_search(words, std::regex(cat("\\b(", pattern, ")\\b")))) continue;
+  static const std::vector<std::regex> patterns = [] {
+    std::vector<std::regex> made;
+    for (const gpu_names& each : gpus_by_name)
+      made.emplace_back(cat("\\b(", join(split(each.pattern, " "), " ?"), ")\\b"));
+    return made;
+  }();
+  for (std::size_t i = 0; i < patterns.size(); ++i) {
+    if (!std::regex_search(words, patterns[i])) continue;
+    const gpu_names& each = gpus_by_name[i];
     if (each.other_sm == 0) return each.sm;
     fail(errc::invalid_argument, in_quotes(text), " was sold as sm_", each.sm, " and as sm_",
          each.other_sm, "; nvidia-smi --query-gpu=compute_cap --format=csv tells which it is.");

@@ -51,10 +51,23 @@ int id_from_marker(void* /*context*/, unsigned long long* id) {
   if (cuda == nullptr || cuda->context_current(&handle) != status::success) {
     return status::not_initialized;
   }
+  // While the marker that this thread saw last lives, so does its context. A copy of its address
+  // needs no lock, and no destructor that would keep a plug-in loaded.
+  static thread_local struct {
+    void* handle;
+    system::device_address marker;
+    unsigned long long id;
+  } last;
+  if (handle != nullptr && handle == last.handle &&
+      cuda->pointer_attribute(id, buffer_id_attribute, last.marker) == status::success &&
+      *id == last.id)
+    return status::success;
+
   auto& known = immortal<known_contexts>();
   const std::lock_guard lock(known.mutex);
   for (const auto& each : known.all) {
     if (each->handle != handle || each->state() != status::success) continue;
+    last = {handle, each->marker(), each->id};
     *id = each->id;
     return status::success;
   }

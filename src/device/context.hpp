@@ -51,6 +51,9 @@ class context {
   /// Fails if the driver cannot tell.
   bool confirm_alive() const;
 
+  /// 0 if it has none.
+  system::device_address marker() const { return marker_; }
+
   /// Runs `release()` with this context current, unless it is gone and took everything with it.
   template <class Release>
   void clean_up(const Release& release) const noexcept {

@@ -92,6 +92,7 @@ TEST_CASE("imports are held against the shipped runtime, and libraries opened by
   check_contains(cudacompat_exits(0, {"audit", opener}).output, {"native?", "by name"});
 }
 
+// The packaging tests apply the remedy of our runtime.
 TEST_CASE("each remedy, once applied, closes its hole") {
   const packing work;
   // The words of the remedy that are options of nvcc.
@@ -129,6 +130,20 @@ TEST_CASE("each remedy, once applied, closes its hole") {
     if (remedy.contains("widen")) cudacompat_exits(0, {"widen", file, "-o", file});
     CHECK_MESSAGE(audited(file, each.driver, each.gpu) == 0, remedy);
   }
+
+  const std::string object = work.nvcc("k.o", one_kernel, {"-c", "-arch=compute_75"});
+  check_contains(audit_says(1, object, "470", "86"),
+                 {"nvcc --compress-mode=speed, then cudacompat widen"});
+  work.nvcc("k.o", one_kernel, {"-c", "-arch=compute_75", "--compress-mode=speed"});
+  cudacompat_exits(0, {"widen", object, "-o", object});
+  CHECK(audited(object, "470", "86") == 0);
+
+  const std::string cubin = work.nvcc("k.cubin", one_kernel, {"-cubin", "-arch=sm_86"});
+  check_contains(audit_says(1, cubin, "470", "86"),
+                 {"ship PTX in place of the cubin, then cudacompat widen"});
+  const std::string ptx = work.nvcc("k.ptx", one_kernel, {"-ptx", "-arch=sm_86"});
+  cudacompat_exits(0, {"widen", ptx, "-o", ptx});
+  CHECK(audited(ptx, "470", "86") == 0);
 
   // No toolkit for these is at hand, so the remedy's images are made up.
   const std::string modern = work.write("a.fatbin", made_up_fatbin("sm_75", {10, 2}));

@@ -94,7 +94,7 @@ TEST_CASE("tightly compressed PTX is lowered, and still gives the same machine c
   check_contains(
       unwrapped(cudacompat_exits(1, {"widen", file, "-o", work / "wide.o", "--min-driver", "535"})
                     .output),
-      {"Still too new for driver 535", "LZ4 does not fit"});
+      {"Still too new for driver 535", "still under zstd", "LZ4 does not fit"});
 }
 
 TEST_CASE("widen lifts the floor of zstd where there is room") {

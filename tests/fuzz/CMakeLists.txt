@@ -1,4 +1,5 @@
-set(CUDACOMPAT_FUZZ_LIMIT -runs=4000 CACHE STRING "How long to fuzz; -max_total_time=600 in earnest")
+set(CUDACOMPAT_FUZZ_LIMIT -runs=4000 -max_total_time=45 CACHE STRING
+    "How long to fuzz; -max_total_time=600 in earnest")
 
 add_executable(fuzz_readers readers.cpp ../../src/cli/inputs/streams.cpp
   ../../src/cli/machine_names.cpp ../../src/cli/toolkit/condensed_ptx.cpp

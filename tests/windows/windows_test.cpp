@@ -1,4 +1,6 @@
+#include "format/host/host_file.hpp"
 #include "support/packing.hpp"
+#include "system/file.hpp"
 #include "system/windows/win32.hpp"
 
 namespace test {
@@ -25,6 +27,9 @@ TEST_CASE("preflight, inspect and audit read a Windows program") {
   check_contains(cudacompat_exits(1, {"audit", app, "--driver", "471.11", "--gpu", "75"}).output,
                  {"größe 日本.exe", "linked"});
   cudacompat_exits(0, {"audit", app, "--min-driver", "470", "--architectures", "86"});
+  const std::string driver = cc::system::read_file(utf8_path(TEST_SIMULATED_DRIVER));
+  const std::vector<std::string_view> exports = cc::format::read_contents(driver).exports;
+  CHECK(std::ranges::count(exports, "cuInit") == 1);
   check_contains(cudacompat_exits(0, {"doctor"}).output, {"nvcuda.dll", "sm_75"});
 }
 

@@ -37,8 +37,11 @@ class group_widening {
       group_.images.bytes.empty() ? replace_bare() : replace_entries(goal.driver);
     entries_.clear();
     for (ptx_outcome& each : outcomes) {
-      each.is_too_new = each.after.isa > release_of(oldest_driver(each.before, goal.driver)).ptx ||
-                        (goal.counts_zstd && has_zstd_floor(each.after, goal.driver));
+      const bool is_held_by_zstd = goal.counts_zstd && has_zstd_floor(each.after, goal.driver);
+      if (is_held_by_zstd)
+        each.note += each.note.empty() ? "still under zstd" : ", still under zstd";
+      each.is_too_new = is_held_by_zstd ||
+                        each.after.isa > release_of(oldest_driver(each.before, goal.driver)).ptx;
     }
     const load::linked_fatbin fatbin(group_);
     for (const image& code : fatbin.images()) {

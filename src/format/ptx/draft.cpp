@@ -5,8 +5,6 @@
 namespace cudacompat::format {
 namespace {
 
-constexpr auto npos = std::string::npos;
-
 /// "shared" is not all of "shared::cta".
 std::size_t find_whole(std::string_view opcode, std::string_view modifiers) {
   return cat(opcode, '.').find(cat(modifiers, '.'));
@@ -19,16 +17,18 @@ draft::draft(const ptx_instruction& original, const predicate_names& predicates)
   for (const ptx_instruction::operand& each : original.operands) operands.emplace_back(each.text);
 }
 
-bool draft::has(std::string_view modifiers) const { return find_whole(opcode, modifiers) != npos; }
+bool draft::has(std::string_view modifiers) const {
+  return find_whole(opcode, modifiers) != std::string::npos;
+}
 
 bool draft::replace(std::string_view modifiers, std::string_view with) {
   const std::size_t at = find_whole(opcode, modifiers);
-  if (at != npos) opcode.replace(at, modifiers.size(), with);
-  return at != npos;
+  if (at != std::string::npos) opcode.replace(at, modifiers.size(), with);
+  return at != std::string::npos;
 }
 
 void draft::remove_all(std::string_view start) {
-  for (std::size_t at = 0; (at = opcode.find(start)) != npos;)
+  for (std::size_t at = 0; (at = opcode.find(start)) != std::string::npos;)
     opcode.erase(at, opcode.find('.', at + 1) - at);
 }
 
