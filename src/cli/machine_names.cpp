@@ -10,19 +10,21 @@
 namespace cudacompat::cli {
 namespace {
 
-/// From this release on, up to the next one listed or the end of its major.
+/// From this release on, up to the next one listed or the end of its major. No CUDA means no
+/// release.
 struct jetson_release {
   cuda_version first;
   cuda_version cuda;
 };
 
 constexpr jetson_release l4t_releases[] = {
-    {{28, 1}, {8, 0}},  {{28, 2}, {9, 0}},  {{32, 1}, {10, 0}},
-    {{32, 4}, {10, 2}}, {{34, 1}, {11, 4}}, {{35, 0}, {11, 4}},
-    {{36, 0}, {12, 2}}, {{36, 4}, {12, 6}}, {{38, 0}, {13, 0}}};
+    {{28, 1}, {8, 0}},  {{28, 2}, {9, 0}},  {{28, 6}, {}}, {{32, 1}, {10, 0}}, {{32, 4}, {10, 2}},
+    {{32, 8}, {}},      {{34, 1}, {11, 4}}, {{34, 2}, {}}, {{35, 0}, {11, 4}}, {{35, 7}, {}},
+    {{36, 0}, {12, 2}}, {{36, 4}, {12, 6}}, {{36, 6}, {}}, {{38, 0}, {13, 0}}, {{38, 5}, {}}};
 constexpr jetson_release jetpack_releases[] = {
-    {{3, 0}, {8, 0}},  {{3, 2}, {9, 0}},  {{4, 1}, {10, 0}}, {{4, 4}, {10, 2}},
-    {{5, 0}, {11, 4}}, {{6, 0}, {12, 2}}, {{6, 1}, {12, 6}}, {{7, 0}, {13, 0}}};
+    {{3, 0}, {8, 0}}, {{3, 2}, {9, 0}},  {{3, 4}, {}}, {{4, 1}, {10, 0}}, {{4, 4}, {10, 2}},
+    {{4, 7}, {}},     {{5, 0}, {11, 4}}, {{5, 2}, {}}, {{6, 0}, {12, 2}}, {{6, 1}, {12, 6}},
+    {{6, 3}, {}},     {{7, 0}, {13, 0}}, {{7, 2}, {}}};
 /// What nvidia-smi shows on a Jetson. No other driver is of that branch.
 constexpr jetson_release jetson_drivers[] = {{{540, 0}, {12, 2}}, {{540, 4}, {12, 6}}};
 
@@ -51,7 +53,7 @@ constexpr gpu_names gpus_by_name[] = {
     {"gb10|dgx spark", 121},
     {"g?b300", 103},
     {"g?b[12]00", 100},
-    {R"(rtx 50[5-9]0(ti|d)?|rtx pro \d+d?)", 120},
+    {R"(rtx 50[5-9]0(ti|d)?|rtx pro \d+d?|rtx \d+ (pro|blackwell))", 120},
     {"g?h[128]00|h20", 90},
     {R"(rtx 40[5-9]0(ti|d)?|rtx \d+ (sff )?ada|l(2|4|20|40s?))", 89},
     {"a[18]00|a30", 80},
@@ -123,7 +125,10 @@ cuda_version parse_any_driver(std::string_view text) {
 int parse_any_gpu(std::string_view text) {
   if (const result<architecture> target = guarded([&] { return parse_architecture(text); }))
     return target.value().sm;
-  const std::string words = plain_words(text, "");
+  static const std::regex mobile(R"((\d) (mx?)\b)");
+  static const std::regex other_maker(R"(\b(amd|radeon|intel|arc|apple)\b)");
+  std::string words = std::regex_replace(plain_words(text, ""), mobile, "$1$2");
+  if (std::regex_search(words, other_maker)) words.clear();
   static const std::vector<std::regex> patterns = [] {
     std::vector<std::regex> made;
     for (const gpu_names& each : gpus_by_name)

@@ -29,7 +29,7 @@ cuda_version parse_driver(std::string_view text) {
   const bool is_future = numbers > newest_release.cuda &&
                          numbers.major <= newest_release.cuda.major + 1 && numbers.minor <= 9;
   if (numbers == release_of(numbers).cuda || is_future) return numbers;
-  if (numbers.major < oldest_release.branch || numbers.major > 999) {
+  if (numbers.major < oldest_release.branch || numbers.major > newest_release.branch + 100) {
     fail(errc::invalid_argument, in_quotes(text), " is not a driver from ", oldest_release.branch,
          " (CUDA 7.0) on: write it as 470, 470.256.02 or 11.4.");
   }

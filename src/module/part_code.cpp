@@ -69,7 +69,7 @@ void driver_input::add(int option, std::uintptr_t value) {
 
 void check_load(const system::driver& cuda, int result, const std::string& log) {
   if (system::blames_image(result)) {
-    const std::string_view words = trim(log.c_str());
+    const std::string_view words = trim(std::string_view(log).substr(0, log.find('\0')));
     throw refusal{cat("the driver gave ", cuda.describe(result), words.empty() ? "" : ": ", words),
                   result, errc::no_compatible_code, std::string(words)};
   }

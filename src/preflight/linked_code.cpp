@@ -257,7 +257,7 @@ std::vector<fatbin_finding> judge_fatbins(const std::vector<linked_fatbin>& fatb
       });
   // One input that fails makes the link fail, with the kernels of the others.
   const auto matters = [](const linked_fatbin& fatbin) {
-    return fatbin.role == link_role::input || may_hold_kernels(fatbin);
+    return fatbin.group->is_relocatable || may_hold_kernels(fatbin);
   };
   std::vector<fatbin_finding> findings;
   for (const fatbin_finding& each : unfit) {

@@ -2,6 +2,7 @@
 #include "runtime/call.hpp"
 #include "runtime/contexts.hpp"
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): a macro defines them.
 CUDACOMPAT_API cudaError_t cudaGLGetDevices(unsigned* count, int* devices, unsigned room,
                                             int which);
 CUDACOMPAT_API cudaError_t cudaGraphicsGLRegisterImage(cudaGraphicsResource** resource,
@@ -21,6 +22,7 @@ CUDACOMPAT_API cudaError_t cudaGLUnmapBufferObjectAsync(unsigned buffer, cudaStr
 #ifdef _WIN32
 CUDACOMPAT_API cudaError_t cudaWGLGetDevice(int* device, void* gpu);
 #endif
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 namespace cudacompat::runtime {
 

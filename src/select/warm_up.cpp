@@ -2,6 +2,7 @@
 
 #include <set>
 #include <thread>
+#include <tuple>
 
 #include "common/immortal.hpp"
 #include "select/selection.hpp"
@@ -118,7 +119,7 @@ warm_up& warm_up::operator=(warm_up&& other) noexcept {
 
 warm_up::~warm_up() {
   // Its thread does not exist in a forked child, so it can be neither joined nor destroyed.
-  if (work_ && work_->is_orphaned()) static_cast<void>(work_.release());
+  if (work_ && work_->is_orphaned()) std::ignore = work_.release();
 }
 
 warm_up::progress_count warm_up::progress() const noexcept {

@@ -24,6 +24,8 @@ TEST_CASE("relocatable code is judged as the driver links it") {
   const std::string lame = work.nvcc("lame", app_source, {"-rdc=true", "-arch=sm_80", without});
   CHECK(audited(lame, "580", "86") == 0);
   CHECK(audited(lame, "580", "90") == 209);
+  CHECK(audited(without, "580", "90", {work.nvcc("a.o", app_source, {"-dc", "-arch=sm_80"})}) ==
+        209);
 
   const std::string virtual_only =
       work.nvcc("ptx", app_source, {"-rdc=true", "-arch=compute_80", work / "b.o.cu"});
@@ -59,8 +61,8 @@ TEST_CASE("a file that uses CUDA and shows no code is uncertain, in the gate too
 
   // Other kernels do not explain what a file loads by itself, but a file of code does.
   library_holding(work, "all/libkernels.so", made_up_fatbin("sm_86", {11, 8}));
-  library_holding(work, "all/libloader.so", "cuModuleLoadData");
-  check_contains(audit_says(3, work / "all", "580", "86"), {"libloader.so: it uses CUDA"});
+  library_holding(work, "all/libcudnn_loader.so", "cuModuleLoadData");
+  check_contains(audit_says(3, work / "all", "580", "86"), {"libcudnn_loader.so: it uses CUDA"});
   work.write("all/k.cubin", relabelled(false, 86, {11, 8}));
   CHECK(audited(work / "all", "580", "86") == 0);
 }

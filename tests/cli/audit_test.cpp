@@ -104,6 +104,9 @@ TEST_CASE("the grid, the gate and --since") {
   check_contains(cudacompat_exits(1, {"audit", now, "--since", old}).output,
                  {"sm_61 on drivers 450 to 580"});
   cudacompat_exits(0, {"audit", old, "--since", now});
+  check_contains(
+      cudacompat_exits(2, {"audit", now, "--min-driver", "550", "--architectures", "37;75"}).output,
+      {"supports sm_37"});
   cudacompat_exits(2, {"audit", now, "--driver", "470"});
   cudacompat_exits(2, {"audit", files.write("text", "hello")});
 }
@@ -138,13 +141,15 @@ TEST_CASE("machines are taken as people name them") {
       {" R470 ", "11.4"}};
   for (const auto& [name, cuda] : drivers)
     CHECK_MESSAGE(machine(name, "75").json()["machines"][0]["cuda"] == cuda, std::string(name));
-  for (const char* name :
-       {"31.0", "31.0.101.4502", "11.9", "20", "JetPack 9", "L4T 12.4", "4700", "-470"})
+  for (const char* name : {"31.0", "31.0.101.4502", "11.9", "20", "JetPack 9", "L4T 12.4", "999",
+                           "6.5", "36.23", "L4T 35.99", "-470"})
     CHECK_MESSAGE(machine(name, "75").output.contains("is no known driver"), std::string(name));
 
   const std::pair<const char*, int> gpus[] = {{"GeForce RTX 3060 Laptop GPU", 86},
                                               {"gtx 960m", 50},
                                               {"GTX 960", 52},
+                                              {"GTX 960 M", 50},
+                                              {"RTX 6000 Blackwell", 120},
                                               {"gtx970m", 52},
                                               {"RTX 4070 Ti SUPER", 89},
                                               {"rtx5090", 120},
@@ -174,7 +179,7 @@ TEST_CASE("machines are taken as people name them") {
     CHECK_MESSAGE(machine("470", name).json()["machines"][0]["gpu"] == cat("sm_", sm),
                   std::string(name));
   check_contains(machine("470", "GTX 860M").output, {"sm_30 and as sm_50"});
-  for (const char* name : {"RTX 9999", "Radeon RX 580", "3060"})
+  for (const char* name : {"RTX 9999", "Radeon RX 580", "Apple M4", "Intel Arc A500", "3060"})
     CHECK_MESSAGE(machine("470", name).output.contains("is no known GPU"), std::string(name));
 }
 

@@ -126,6 +126,44 @@ TEST_CASE("of files that are alternatives, one is enough") {
                  {"libx_cuda118.so for sm_60 to sm_89; libx_cuda128.so for sm_120 to sm_121"});
 }
 
+TEST_CASE("alternatives nest, and neither packages nor members without kernels are any") {
+  const sandbox files;
+  for (const int sm : {75, 90}) {
+    const std::string cubin = relabelled(false, sm, {12, 8});
+    files.write(cat("twice/sm_", sm, "/k_sm", sm, ".cubin"), cubin);
+    files.write(cat("nested/cuda12/k_sm", sm, ".cubin"), cubin);
+    files.write(cat("nested/cuda13/k_sm", sm, ".cubin"), relabelled(false, sm, {13, 0}));
+    shell(files,
+          cat("mkdir -p dist; cmake -E tar cf dist/k+cu1", sm, ".whl --format=zip twice/sm_", sm));
+  }
+  CHECK(audited(files / "twice", "535", "90") == 0);
+  CHECK(audited(files / "nested", "535", "90") == 0);
+  CHECK(audited(files / "dist", "535", "90") == 209);
+  files.write("user.c", "void cudaFree(void); void f(void) { cudaFree(); }");
+  shell(files, "mkdir nested/cuda11; cc -shared -fPIC user.c -o nested/cuda11/libutil.so");
+  CHECK(audited(files / "nested", "535", "61") == 209);
+}
+
+TEST_CASE("nothing in a folder is passed over in silence") {
+  const sandbox files;
+  const std::string too_new = relabelled(true, 75, {13, 0});
+  for (const char* folder : {"long", "linked", "damaged"})
+    files.write(cat(folder, "/old.ptx"), relabelled(true, 75, {11, 0}));
+  files.write("long/licensed.ptx", cat("/*", std::string(9000, 'x'), "*/\n", too_new));
+  CHECK(audited(files / "long", "535", "75") == 222);
+  fs::create_symlink(files.write("outside.ptx", too_new), utf8_path(files / "linked/k.ptx"));
+  CHECK(audited(files / "linked", "535", "75") == 222);
+  check_contains(
+      unwrapped(cudacompat_exits(1, {"widen", files / "linked", "-o", files / "linked"}).output),
+      {"outside the folder"});
+  CHECK(files.read("outside.ptx") == too_new);
+  files.write("damaged/data.gz", gzip_of(files, too_new).substr(0, 20));
+  check_contains(audit_says(3, files / "damaged", "535", "75"), {"data.gz", "damaged"});
+  CHECK(audited(files / "damaged", "535", "75", {"--optional", "*.gz"}) == 0);
+  check_contains(audit_says(1, files.write("k.ptx.gz", gzip_of(files, too_new)), "535", "75"),
+                 {"before the code is compressed"});
+}
+
 TEST_CASE("many files with like findings fit one screen") {
   const sandbox files;
   for (int i = 0; i < 40; ++i) {
@@ -148,7 +186,9 @@ TEST_CASE("widen takes folders, wheels and strings, and says what stays too new"
   const sandbox files;
   const std::string ptx = image_bytes("nvrtc13.0.compute_75.ptx");
   const std::string string =
-      library_holding(files, "in/pkg/lib,\"a\".so", ptx.substr(0, ptx.find('\0')) + "next string");
+      library_holding(files, "in/pkg/lib,\"a\".so",
+                      ptx.substr(0, ptx.find('\0')) +
+                          "// Not .version 7.0\n.file 1 \"a.version/k.cu\"\nnext string");
   files.write("in/pkg/k.ptx", ptx);
   files.write("in/pkg/__init__.py", "");
   files.write("in/pkg-1.dist-info/WHEEL", "Wheel-Version: 1.0\n");
@@ -168,7 +208,8 @@ with zipfile.ZipFile(sys.argv[1], sys.argv[2]) as wheel:
     if sys.argv[2] == "w":
         wheel.writestr(record, text.getvalue())
     assert wheel.read(record).decode() == text.getvalue()
-    print([(each.filename, each.external_attr >> 16 & 0o777) for each in wheel.infolist()])
+    assert not any(each.flag_bits & 8 for each in wheel.infolist()), "PyPI takes no data descriptor"
+    print([(each.filename, each.external_attr >> 16 & 0o777, each.date_time[:5]) for each in wheel.infolist()])
 )");
   const std::string members = shell(files, "ln -s k.ptx in/pkg/link; python3 record.py a.whl w");
   CHECK(audited(files / "a.whl", "470", "86") == 222);
@@ -183,6 +224,7 @@ with zipfile.ZipFile(sys.argv[1], sys.argv[2]) as wheel:
   const std::string before = cc::system::read_file(utf8_path(string));
   const std::string after = files.read("out/pkg/lib,\"a\".so");
   CHECK(after.size() == before.size());
+  check_contains(after, {".file 1 \"a.version/k.cu\"\n"});
   CHECK(after.find("next string") == before.find("next string"));
   for (const char* output : {"out", "in/inside"})
     check_contains(

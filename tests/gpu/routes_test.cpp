@@ -62,7 +62,7 @@ TEST_CASE("every image that this driver runs is run, and so is PTX that is too n
     const bool is_as_recorded = host.gpu.sm == 90 && host.driver == row.driver;
     const bool is_planned =
         must(cc::plan(code, host)).candidates.at(0).verdict.runs == cc::answer::yes;
-    if (!(is_as_recorded && row.status == 0) && !is_planned) continue;
+    if ((!is_as_recorded || row.status != 0) && !is_planned) continue;
     INFO(row.image);
     const float y0 = run_saxpy(must(cc::select<saxpy>(code, "saxpy")));
     if (!row.image.starts_with("order")) CHECK(y0 == 3);

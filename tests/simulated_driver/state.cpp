@@ -76,7 +76,9 @@ int enter(const char* entry_point, int since) {
   ++all.counts["calls"];
   if (is_one_of(entry_point, {"cuGetErrorString"})) return 0;
   const bool releases = is_one_of(entry_point, {"Free", "Unload", "Destroy", "Release", "Pop"});
-  if (!releases && all.calls_until_fault >= 0 && all.calls_until_fault-- == 0) {
+  const bool is_counted = !releases && all.calls_until_fault >= 0;
+  if (is_counted) --all.calls_until_fault;
+  if (is_counted && all.calls_until_fault < 0) {
     ++all.counts["faults"];
     return all.fault;
   }

@@ -1,7 +1,9 @@
 #include "cli/audit/alternatives.hpp"
 
-#include <ranges>
+#include <algorithm>
 #include <regex>
+
+#include "cli/inputs/archive.hpp"
 
 namespace cudacompat::cli {
 namespace {
@@ -25,7 +27,7 @@ std::string with_stars(const std::string& name, int sm) {
       std::regex::icase);
   constexpr std::size_t longest = 255;
   if (name.size() > longest) return name;
-  const std::string starred = std::regex_replace(name, version, "$1*");
+  std::string starred = std::regex_replace(name, version, "$1*");
   if (sm == 0 || starred != name) return starred;
   return std::regex_replace(name, std::regex(cat(R"((^|\D))", sm, R"([af]?(?![a-z\d]))")), "$1*");
 }
@@ -42,30 +44,31 @@ bool matches(std::string_view pattern, std::string_view name) {
   return false;
 }
 
-std::optional<alternative> alternative_of(const input_file& input,
-                                          const std::vector<std::string>& patterns) {
+std::vector<alternative> alternatives_of(const input_file& input,
+                                         const std::vector<std::string>& patterns) {
   const std::vector<std::string_view> parts = split(input.name, "/");
-  const auto up_to = [&](std::string_view part) {
-    return std::string(input.name.data(), part.data());
-  };
-  for (const std::string& pattern : patterns) {
-    for (const std::string_view part : parts | std::views::reverse) {
-      if (matches(pattern, part)) return alternative{up_to(part) + pattern, cat(up_to(part), part)};
-    }
-  }
+  const auto last = std::prev(parts.end());
+  const auto package = std::find_if(parts.begin(), last, is_archive_name);
   const bool is_only_code =
       !input.contents.groups.empty() && input.contents.groups[0].place == format::code_place::file;
-  for (const std::string_view part : parts | std::views::reverse) {
-    const bool is_file = part.data() == parts.back().data();
-    std::string starred = with_stars(std::string(part), is_file ? only_target(input) : 0);
-    if (starred == part) continue;
-    // A cubin for each SM, and PTX for the rest.
-    if (const std::size_t dot = starred.find('.', starred.rfind('*'));
-        is_file && is_only_code && dot != std::string::npos)
-      starred = starred.substr(0, dot) + ".*";
-    return alternative{up_to(part) + starred, cat(up_to(part), part)};
+  std::vector<alternative> found;
+  for (auto part = parts.begin(); part != parts.end(); ++part) {
+    const auto pattern =
+        std::ranges::find_if(patterns, [&](auto& each) { return matches(each, *part); });
+    std::string starred(*part);
+    if (pattern != patterns.end()) {
+      starred = *pattern;
+    } else if (package == last || part > package) {
+      starred = with_stars(starred, part == last ? only_target(input) : 0);
+      // A cubin for each SM, and PTX for the rest.
+      if (const std::size_t dot = starred.find('.', starred.rfind('*'));
+          part == last && is_only_code && dot != std::string::npos)
+        starred = starred.substr(0, dot) + ".*";
+    }
+    const std::string above(input.name.data(), part->data());
+    if (starred != *part) found.push_back({above + starred, cat(above, *part)});
   }
-  return std::nullopt;
+  return found;
 }
 
 }  // namespace cudacompat::cli

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,10 +17,10 @@ struct alternative {
   std::string member;  ///< The path of the file, or of the folder that it comes with.
 };
 
-/// By the first of the patterns that fits the name of the file or of a folder above it. Otherwise
-/// by an SM or a CUDA version in such a name: "kernel_sm_86.cubin", "cuda_v12/libx.so". A set may
-/// turn out to have one member.
-std::optional<alternative> alternative_of(const input_file& input,
-                                          const std::vector<std::string>& patterns);
+/// One for each part of the file's path that fits one of the patterns, or that has an SM or a CUDA
+/// version in it, as "kernel_sm_86.cubin" and "cuda_v12" do; the outermost first. Packages are
+/// alternatives only by a pattern. A set may turn out to have one member.
+std::vector<alternative> alternatives_of(const input_file& input,
+                                         const std::vector<std::string>& patterns);
 
 }  // namespace cudacompat::cli

@@ -41,10 +41,18 @@ std::vector<machine> machines_to_judge(const audit_arguments& arguments, const s
   }
   for (const architecture target : listed_architectures(arguments.architectures))
     gpus.insert(target.sm);
+  // A bundle's promise is only about the drivers that there are.
+  const std::set<int> demanded = arguments.settings.skips_bundles ? std::set<int>() : gpus;
   if (gpus.empty()) gpus = audited.targets();
   if (gpus.empty())
     gpus = {75};  // Only host code is left to judge, and most drivers know this GPU.
-  std::vector<machine> machines = every_driver_from(parse_any_driver(arguments.min_driver), gpus);
+  const cuda_version oldest = parse_any_driver(arguments.min_driver);
+  for (const int sm : demanded) {
+    if (every_driver_from(oldest, {sm}).empty())
+      fail(errc::invalid_argument, "No driver from ", arguments.min_driver, " on supports sm_", sm,
+           ".");
+  }
+  std::vector<machine> machines = every_driver_from(oldest, gpus);
   if (machines.empty()) {
     fail(errc::invalid_argument, "No driver from ", arguments.min_driver,
          " on supports the GPUs to check; name them with --architectures.");

@@ -24,7 +24,7 @@ std::string without_spaces(std::string_view name) { return join(split(name, " ")
 std::string_view as_written(std::string_view call) { return call.substr(0, call.find('_', 2)); }
 
 /// Stands for the name of our static library, which serves whatever names no shared one.
-constexpr const char* archive = "";
+constexpr const char* static_library = "";
 
 std::string raise_to(int branch) { return cat("MIN_DRIVER ", branch, ", or "); }
 
@@ -60,16 +60,16 @@ own_runtime_judge::own_runtime_judge(const std::vector<input_file>& inputs, audi
     const std::string name = input.file_name();
     const bool is_shared = format::is_runtime_library(name);
     const bool is_library = runtime.is_whole && (is_shared || name.contains("cudacompat_runtime"));
-    if (is_library) libraries_[is_shared ? name : archive] = runtime.calls;
+    if (is_library) libraries_[is_shared ? name : static_library] = runtime.calls;
     if (is_library) runtime.calls.clear();
     served_.emplace(&input, served_file{std::move(runtime.calls), runtime.is_whole && !is_library});
   }
   for (const input_file& input : inputs) {
     const format::file_contents& file = input.contents;
     const auto shared = std::ranges::find_if(file.libraries, format::is_runtime_library);
-    const auto library = libraries_.find(shared != file.libraries.end() ? *shared : archive);
+    const auto library = libraries_.find(shared != file.libraries.end() ? *shared : static_library);
     if (library == libraries_.end() || serves(input) ||
-        (library->first == archive && format::linked_runtime(file).known()))
+        (library->first == static_library && format::linked_runtime(file).known()))
       continue;
     served_file& added = served_.emplace(&input, served_file{}).first->second;
     for (const std::string_view name : file.imports) {
@@ -77,7 +77,7 @@ own_runtime_judge::own_runtime_judge(const std::vector<input_file>& inputs, audi
                                              [&](const auto& each) { return each.name == name; });
       if (call != library->second.end()) {
         added.calls.push_back(*call);
-      } else if (library->first != archive && name.starts_with("cuda") && name.size() > 4 &&
+      } else if (library->first != static_library && name.starts_with("cuda") && name.size() > 4 &&
                  name[4] <= 'Z') {
         added.missing_calls.push_back(name);
       }

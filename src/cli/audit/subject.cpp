@@ -1,11 +1,12 @@
 #include "cli/audit/subject.hpp"
 
 #include <algorithm>
+#include <map>
 
-#include "cli/audit/alternatives.hpp"
 #include "cli/audit/code_problems.hpp"
 #include "cli/audit/link_problems.hpp"
 #include "cli/in_parallel.hpp"
+#include "cli/inputs/archive.hpp"
 #include "cli/inputs/cuda_use.hpp"
 
 namespace cudacompat::cli {
@@ -26,10 +27,13 @@ auto rank_of(const judgement& verdict) {
 }  // namespace
 
 subject::subject(const std::vector<std::string>& names, const audit_settings& settings)
-    : inputs_(open_inputs(names)),
+    : inputs_(open_inputs(names,
+                          [&](const std::string& name, const error& cause) {
+                            unreadable_.emplace_back(last_part(name), cause.message());
+                          })),
       skips_bundles_(settings.skips_bundles),
       own_runtime_(inputs_, settings) {
-  bool has_anything = skips_bundles_;
+  bool has_anything = skips_bundles_ || !unreadable_.empty();
   for (const input_file& input : inputs_) {
     has_anything |= input.has_gpu_code() || own_runtime_.serves(input) || uses_cuda(input);
     if (own_runtime_.is_optional(input.file_name())) continue;
@@ -38,7 +42,8 @@ subject::subject(const std::vector<std::string>& names, const audit_settings& se
           &input, load::loadable_fatbins(input.contents.groups, input.contents.device_links),
           load::loadable_fatbins(input.in_data),
           host_floors(input.contents, !own_runtime_.needs_nvidias(input)),
-          link_problems(input, inputs_, own_runtime_)});
+          link_problems(input, inputs_, own_runtime_),
+          alternatives_of(input, settings.alternatives)});
       for (const auto* fatbins : {&file.fatbins, &file.in_data}) {
         in_parallel(input.file_name(), fatbins->size(), 0, [&](std::size_t i) {
           (*fatbins)[i].images();
@@ -53,15 +58,34 @@ subject::subject(const std::vector<std::string>& names, const audit_settings& se
          ", and no use of CUDA.");
   doubt_files_without_code();
 
-  for (const examined_file& file : files_) {
-    const auto place = alternative_of(*file.input, settings.alternatives);
-    (place ? alternatives_[place->set][place->member] : required_).push_back(&file);
+  file_list all;
+  all.reserve(files_.size());
+  for (const examined_file& file : files_) all.push_back(&file);
+  arrange(all, 0, all_);
+}
+
+void subject::arrange(const file_list& files, std::size_t level, arrangement& into) {
+  std::map<std::string, std::map<std::string, file_list>> sets;
+  for (const examined_file* file : files) {
+    (level < file->places.size() ? sets[file->places[level].set][file->places[level].member]
+                                 : into.required)
+        .push_back(file);
   }
-  std::erase_if(alternatives_, [&](const auto& set) {
-    if (set.second.size() > 1) return false;
-    std::ranges::copy(set.second.begin()->second, std::back_inserter(required_));
-    return true;
-  });
+  const auto has_code = [](const auto& member) {
+    return std::ranges::any_of(member.second, &examined_file::shows_code);
+  };
+  for (const auto& [set, members] : sets) {
+    // A member without kernels cannot stand in for one that has some.
+    const auto with_code = std::ranges::count_if(members, has_code);
+    const bool is_choice = with_code > 1 || (with_code == 0 && members.size() > 1);
+    std::vector<arrangement> choices;
+    for (const auto& member : members) {
+      const bool is_needed = !is_choice || (with_code != 0 && !has_code(member));
+      arrange(member.second, level + 1,
+              is_needed ? into : choices.emplace_back(arrangement{last_part(member.first)}));
+    }
+    if (is_choice) into.sets.emplace_back(last_part(set), std::move(choices));
+  }
 }
 
 bool subject::examined_file::shows_code() const {
@@ -119,6 +143,9 @@ judgement subject::judge(const examined_file& file, const machine& host) const {
       if (finding.choice.picked == nullptr && found.runs > at_worst)
         found = {
             at_worst, "none of the code among its data is for this GPU; it may do without", {}, {}};
+      if (found.remedy.contains("cudacompat widen") &&
+          (is_archive_name(name) || file.input->is_in_stream(*finding.fatbin->group)))
+        found.remedy += ", before the code is compressed";
       found.file = name;
       found.kernel_lists = {&finding.fatbin->symbols()};
       verdict.add(std::move(found));
@@ -143,26 +170,31 @@ judgement subject::judge(const examined_file& file, const machine& host) const {
   return verdict;
 }
 
-judgement subject::judge(const file_list& files, const machine& host) const {
+judgement subject::judge(const arrangement& files, const machine& host) const {
   judgement verdict;
-  for (const examined_file* file : files) verdict.add(judge(*file, host));
-  return verdict;
-}
-
-judgement subject::on(const machine& host) const {
-  judgement verdict = judge(required_, host);
-  for (const auto& [set, members] : alternatives_) {
+  for (const examined_file* file : files.required) verdict.add(judge(*file, host));
+  for (const auto& [set, members] : files.sets) {
     std::vector<std::pair<judgement, std::string>> judged;
-    for (const auto& [member, files] : members)
-      judged.emplace_back(judge(files, host), last_part(member));
+    judged.reserve(members.size());
+    for (const arrangement& member : members) judged.emplace_back(judge(member, host), member.name);
     std::ranges::stable_sort(judged, {}, [](const auto& each) { return rank_of(each.first); });
     judgement& best = judged.front().first;
-    served_set served{last_part(set), {}};
+    served_set served{set, {}};
     for (const auto& [each, member] : judged) {
       if (each.runs == best.runs && each.runs != answer::no) served.members.push_back(member);
     }
     if (best.runs != answer::no) verdict.served.push_back(std::move(served));
     verdict.add(std::move(best));
+  }
+  return verdict;
+}
+
+judgement subject::on(const machine& host) const {
+  judgement verdict = judge(all_, host);
+  for (const auto& [name, why] : unreadable_) {
+    if (!own_runtime_.is_optional(name))
+      verdict.add(
+          {answer::uncertain, why, "mend the file, or name it with --optional", {}, {}, 0, true});
   }
   return verdict;
 }

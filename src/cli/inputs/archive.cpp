@@ -18,8 +18,8 @@ template <class Status>
 Status checked(archive* state, Status status) {
   if (status >= 0 || status == ARCHIVE_WARN) return status;
   const char* const reason = archive_error_string(state);
-  fail(errc::invalid_image, "the archive is damaged (", reason != nullptr ? trim(reason) : "",
-       ").");
+  fail(errc::invalid_image, "the archive is damaged or encrypted (",
+       reason != nullptr ? trim(reason) : "", ").");
 }
 
 }  // namespace
@@ -30,6 +30,13 @@ bool is_archive(std::string_view start) {
   constexpr std::size_t tar_magic_at = 257;
   return std::ranges::any_of(magics, [&](auto each) { return start.starts_with(each); }) ||
          start.substr(std::min(tar_magic_at, start.size())).starts_with("ustar");
+}
+
+bool is_archive_name(std::string_view name) {
+  constexpr std::string_view endings[] = {".whl", ".conda", ".deb", ".zip", ".jar", ".nupkg",
+                                          ".tar", ".tgz",   ".gz",  ".zst", ".xz",  ".bz2"};
+  const std::string lower = lower_case(name);
+  return std::ranges::any_of(endings, [&](auto each) { return lower.ends_with(each); });
 }
 
 archive_reader::archive_reader(std::string_view bytes)
@@ -69,6 +76,15 @@ std::string archive_reader::name() const {
   return name != nullptr ? name : "";
 }
 
+std::uint32_t archive_reader::mode() const { return archive_entry_mode(member_); }
+
+std::time_t archive_reader::time() const { return archive_entry_mtime(member_); }
+
+std::string archive_reader::link_target() const {
+  const char* const target = archive_entry_symlink_utf8(member_);
+  return target != nullptr ? target : "";
+}
+
 std::string_view archive_reader::read(std::size_t size) {
   buffer_.resize(std::max(size, buffer_.size()));
   std::size_t done = 0;
@@ -79,34 +95,6 @@ std::string_view archive_reader::read(std::size_t size) {
     done += count;
   }
   return {buffer_.data(), done};
-}
-
-std::string rewrite_zip(std::string_view bytes,
-                        const std::function<void(const std::string&, std::string&)>& edit) {
-  archive_reader in(bytes);
-  std::string made;
-  const std::unique_ptr<archive, int (*)(archive*)> out(archive_write_new(), archive_write_free);
-  if (!out) throw std::bad_alloc();
-  const auto append = [](archive*, void* to, const void* piece, std::size_t size) {
-    const auto done = guarded(
-        [&] { static_cast<std::string*>(to)->append(static_cast<const char*>(piece), size); });
-    return done ? static_cast<la_ssize_t>(size) : -1;
-  };
-  checked(out.get(), archive_write_set_format_zip(out.get()));
-  checked(out.get(), archive_write_set_bytes_in_last_block(out.get(), 1));
-  checked(out.get(), archive_write_open(out.get(), &made, nullptr, append, nullptr));
-  while (in.next()) {
-    std::string contents;
-    for (std::string_view piece; !(piece = in.read(1 << 20)).empty();) contents += piece;
-    if (in.is_regular_file()) {
-      edit(in.name(), contents);
-      archive_entry_set_size(in.member_, static_cast<la_int64_t>(contents.size()));
-    }
-    checked(out.get(), archive_write_header(out.get(), in.member_));
-    checked(out.get(), archive_write_data(out.get(), contents.data(), contents.size()));
-  }
-  checked(out.get(), archive_write_close(out.get()));
-  return made;
 }
 
 }  // namespace cudacompat::cli

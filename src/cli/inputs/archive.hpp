@@ -1,6 +1,7 @@
 #pragma once
 
-#include <functional>
+#include <cstdint>
+#include <ctime>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -16,6 +17,9 @@ namespace cudacompat::cli {
 /// file. A wheel and a .conda are zip archives.
 bool is_archive(std::string_view start);
 
+/// Whether it ends as the name of such a file does.
+bool is_archive_name(std::string_view name);
+
 /// Goes once through the members of an archive. A compressed file that holds no archive has one.
 class archive_reader {
  public:
@@ -29,22 +33,17 @@ class archive_reader {
   bool is_one_stream() const;
   bool is_regular_file() const;
   std::string name() const;
+  std::uint32_t mode() const;  ///< Its type and permissions, as stat has them.
+  std::time_t time() const;
+  std::string link_target() const;  ///< Empty unless it is a symbolic link.
 
   /// The member's next bytes, fewer than `size` only at its end. Valid until the next call.
   std::string_view read(std::size_t size);
 
  private:
-  friend std::string rewrite_zip(std::string_view,
-                                 const std::function<void(const std::string&, std::string&)>&);
-
   std::unique_ptr<archive, int (*)(archive*)> state_;
   archive_entry* member_ = nullptr;
   std::string buffer_;
 };
-
-/// The same members, in the same order and with the same modes and times. `edit` is given the name
-/// and the bytes of each regular file, and may change the bytes.
-std::string rewrite_zip(std::string_view bytes,
-                        const std::function<void(const std::string&, std::string&)>& edit);
 
 }  // namespace cudacompat::cli

@@ -2,22 +2,25 @@
 
 #include <algorithm>
 #include <functional>
+#include <regex>
 
 #include "format/host/linked_runtime.hpp"
 
 namespace cudacompat::cli {
 namespace {
 
-constexpr std::string_view nvidia_libraries[] = {
-    "cudart",   "cublas", "cudnn",  "cufft", "curand",    "cusolver", "cusparse", "cupti",
-    "cutensor", "npp",    "nvjpeg", "nvrtc", "nvjitlink", "nccl",     "nvinfer"};
-
 /// "cublas" for "libcublasLt.so.12"; empty for a library that is not NVIDIA's.
-std::string_view family_of(std::string_view file_name) {
-  const std::string lower = lower_case(file_name.substr(file_name.starts_with("lib") ? 3 : 0));
-  const auto* found =
-      std::ranges::find_if(nvidia_libraries, [&](auto each) { return lower.starts_with(each); });
-  return found != std::end(nvidia_libraries) ? *found : std::string_view();
+std::string family_of(std::string_view file_name) {
+  static const std::regex nvidias(
+      "(?:lib)?(cudart|cublas|cudnn|cufft|curand|cusolver|cusparse|cupti|cutensor|npp|nvjpeg|nvrtc|"
+      "nvjitlink|nccl|nvinfer)"
+      "(lt|mg|w|c|s|i[a-z]{0,3}|-builtins|_(plugin|lean|dispatch|graph|heuristic|engines_[a-z_]+)|"
+      "_(adv|cnn|ops)(_infer|_train)?)?"
+      R"((64)?(_[\d.]+)*(-[\da-f]{8,32})?(\.so[.\d]*|\.dll))");  // auditwheel adds the hash.
+  constexpr std::size_t longest = 100;
+  const std::string lower = lower_case(file_name.substr(0, longest));
+  std::smatch match;
+  return std::regex_match(lower, match, nvidias) ? match[1].str() : "";
 }
 
 /// Calls `visit(before, after)` with the data on both sides of each `text`.
@@ -78,7 +81,7 @@ std::set<std::string_view> libraries_opened_by_name(const input_file& input) {
       if (!is_word(letter) && letter != '.' && letter != '-') break;
     }
     const std::string_view name(before.data() + before.size() - stem, end);
-    const std::string_view family = family_of(name);
+    const std::string family = family_of(name);
     const auto is_same = [&](std::string_view library) { return family_of(library) == family; };
     if (!family.empty() && name != input.file_name() &&
         std::ranges::none_of(input.contents.libraries, is_same))

@@ -7,6 +7,7 @@
 #include "cli/inputs/cuda_use.hpp"
 #include "cli/inputs/streams.hpp"
 #include "format/image/elf.hpp"
+#include "format/ptx/lexer.hpp"
 
 namespace cudacompat::cli {
 namespace {
@@ -21,17 +22,19 @@ std::string cannot_read(const std::string& name) { return cat("Cannot read ", in
 
 /// An archive must also be named as one: documents and models are zip archives too.
 bool is_worth_opening(std::string_view start, const std::string& name) {
-  constexpr std::string_view endings[] = {".whl", ".conda", ".deb", ".zip", ".jar", ".nupkg",
-                                          ".tar", ".tgz",   ".gz",  ".zst", ".xz",  ".bz2"};
   // A 32-bit program holds no code for a current driver.
   if (start.starts_with(format::elf_magic) && !start.substr(4).starts_with("\2\1")) return false;
   if (start.starts_with("MZ") && !start.contains(std::string_view("PE\0\0", 4))) return false;
-  if (!is_archive(start)) return format::is_known_file(start);
-  return std::ranges::any_of(endings, [&](auto each) { return lower_case(name).ends_with(each); });
+  if (is_archive(start)) return is_archive_name(name);
+  const bool is_all_comment =
+      start.size() == telling_bytes && format::ptx_lexer(start).next().empty();
+  return format::is_known_file(start) || (is_all_comment && name.contains(".ptx"));
 }
 
 class input_search {
  public:
+  explicit input_search(const damage_handler& on_damaged) : on_damaged_(on_damaged) {}
+
   void add_named(const std::string& name) {
     const fs::path path = utf8_path(name);
     if (fs::is_directory(path)) return add_folder(path);
@@ -46,7 +49,8 @@ class input_search {
   void add_folder(const fs::path& folder) {
     std::vector<fs::path> paths;
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
-      if (!entry.is_symlink() && entry.is_regular_file()) paths.push_back(entry.path());
+      if (entry.is_regular_file() && !(entry.is_symlink() && lies_within(entry.path(), folder)))
+        paths.push_back(entry.path());
     }
     std::ranges::sort(paths);
     progress_line progress("reading", paths.size());
@@ -59,6 +63,16 @@ class input_search {
 
   /// Returns whether the file is still needed.
   bool add_found(const fs::path& path, const std::string& name, int archives_around) {
+    try {
+      return add_whole(path, name, archives_around);
+    } catch (const failure& cause) {
+      if (!on_damaged_ || cause.error.code() != errc::invalid_image) throw;
+      on_damaged_(name, cause.error);
+      return false;
+    }
+  }
+
+  bool add_whole(const fs::path& path, const std::string& name, int archives_around) {
     if (system::file file(path, system::file::mode::read);
         is_archive(file.read(0, telling_bytes))) {
       add_members(file.map(), name, archives_around + 1);
@@ -101,12 +115,19 @@ class input_search {
     return path;
   }
 
+  const damage_handler& on_damaged_;
   std::shared_ptr<scratch_folder> scratch_;
   std::size_t copies_ = 0;
   std::uint64_t unpacked_bytes_ = 0;
 };
 
 }  // namespace
+
+bool lies_within(const fs::path& path, const fs::path& folder) {
+  const fs::path way = system::real_path(fs::absolute(path))
+                           .lexically_relative(system::real_path(fs::absolute(folder)));
+  return !way.empty() && *way.begin() != "..";
+}
 
 input_file::input_file(const fs::path& from, std::string shown_as)
     : name(std::move(shown_as)),
@@ -129,8 +150,9 @@ bool input_file::is_in_stream(const format::code_group& group) const {
   return std::less()(start, bytes.data()) || std::less()(bytes.data() + bytes.size(), start);
 }
 
-std::vector<input_file> open_inputs(const std::vector<std::string>& names) {
-  input_search search;
+std::vector<input_file> open_inputs(const std::vector<std::string>& names,
+                                    const damage_handler& on_damaged) {
+  input_search search(on_damaged);
   for (const std::string& name : names) search.add_named(name);
   return std::move(search.found);
 }

@@ -40,9 +40,17 @@ struct input_file {
   std::vector<std::string> streams;  ///< Those among its data that hold code, unpacked.
 };
 
+/// With links resolved. A folder lies within itself.
+bool lies_within(const std::filesystem::path& path, const std::filesystem::path& folder);
+
+using damage_handler = std::function<void(const std::string& name, const error& cause)>;
+
 /// Each named file, and from each named folder or archive, all files within it that hold GPU code
 /// or use CUDA. Fails on a damaged one, and with `errc::unsupported_format` on archives that nest
 /// more than four deep, or whose programs, code and inner archives unpack to more than 32 GiB.
-std::vector<input_file> open_inputs(const std::vector<std::string>& names);
+/// If there is an `on_damaged`, it is told of a damaged file within them instead. Of links, only
+/// those to files outside the folder are followed.
+std::vector<input_file> open_inputs(const std::vector<std::string>& names,
+                                    const damage_handler& on_damaged = {});
 
 }  // namespace cudacompat::cli

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "cli/inputs/archive.hpp"
+#include "cli/widen/zip_writer.hpp"
 #include "common/text.hpp"
 
 namespace cudacompat::cli {
@@ -54,11 +55,21 @@ std::string updated_record(std::string_view record,
 
 std::string with_members_replaced(std::string_view zip,
                                   const std::map<std::string, std::string>& members) {
-  return rewrite_zip(zip, [&](const std::string& name, std::string& bytes) {
-    if (const auto found = members.find(name); found != members.end()) bytes = found->second;
+  archive_reader in(zip);
+  zip_writer out;
+  while (in.next()) {
+    const std::string name = in.name();
+    std::string bytes = in.link_target();
+    if (const auto found = members.find(name); found != members.end()) {
+      bytes = found->second;
+    } else if (in.is_regular_file()) {
+      for (std::string_view piece; !(piece = in.read(1 << 20)).empty();) bytes += piece;
+    }
     if (name.ends_with(".dist-info/RECORD") && std::ranges::count(name, '/') == 1)
       bytes = updated_record(bytes, members);
-  });
+    out.add(name, in.mode(), in.time(), bytes);
+  }
+  return std::move(out).finish();
 }
 
 }  // namespace cudacompat::cli

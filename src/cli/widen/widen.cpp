@@ -25,11 +25,8 @@ input_kind kind_of(const std::string& name) {
 }
 
 void copy_folder(const fs::path& from, const fs::path& to) {
-  const fs::path way =
-      system::real_path(fs::absolute(to)).lexically_relative(system::real_path(fs::absolute(from)));
-  if (way == ".") return;
-  if ((!way.empty() && *way.begin() != "..") ||
-      (fs::exists(to) && !(fs::is_directory(to) && fs::is_empty(to)))) {
+  if (lies_within(to, from) && lies_within(from, to)) return;
+  if (lies_within(to, from) || (fs::exists(to) && !(fs::is_directory(to) && fs::is_empty(to)))) {
     fail(errc::invalid_argument, "Cannot write ", in_quotes(utf8(to)),
          ": the output for a folder must be that folder itself, or a new one outside it.");
   }
@@ -61,9 +58,13 @@ int widen(const widen_arguments& arguments) {
   // All is made before anything is written, and no input is mapped by then, as Windows demands.
   std::vector<widened_file> files;
   for (const input_file& input : open_inputs({arguments.file})) {
-    const bool is_writable = input.archives_around == (kind == input_kind::zip ? 1 : 0);
-    files.push_back(widen_file(input, goal, toolkits,
-                               is_writable ? "" : "it is inside an archive or a compressed file"));
+    std::string_view obstacle;
+    if (input.archives_around != (kind == input_kind::zip ? 1 : 0)) {
+      obstacle = "it is inside an archive or a compressed file";
+    } else if (kind == input_kind::folder && fs::is_symlink(utf8_path(input.name))) {
+      obstacle = "it is a link to a file outside the folder";
+    }
+    files.push_back(widen_file(input, goal, toolkits, obstacle));
   }
   const fs::path from = utf8_path(arguments.file);
   const fs::path to = utf8_path(arguments.output);

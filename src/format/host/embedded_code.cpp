@@ -30,23 +30,32 @@ bool is_text(char c) { return is_space(c) || static_cast<unsigned char>(c) >= ' 
 /// Other strings may follow with no zero between, as in a Rust program. So the PTX ends with the
 /// last whole statement that has only PTX before it.
 std::string_view ptx_at_start_of(std::string_view bytes) {
-  bytes = bytes.substr(0, bytes.find(ptx_mark, 1));
-  const std::string_view text(bytes.begin(), std::ranges::find_if_not(bytes, is_text));
-  ptx_lexer lexer(text);
-  const char* end = text.data();
-  for (std::string_view token; (token = lexer.next()).starts_with('.') || token == ";";) {
-    if (token == ptx_mark || token == ".target" || token == ".address_size" || token == ".file") {
+  describe_ptx(bytes);  // Fails at once where the mark is only a word.
+  const auto end_of_text = [](const char* from, const char* to) {
+    return std::find_if_not(from, to, is_text);
+  };
+  ptx_lexer lexer(bytes);
+  lexer.next();
+  lexer.next();
+  const char* end = lexer.position();
+  for (std::string_view token;
+       ((token = lexer.next()).starts_with('.') || token == ";") && token != ptx_mark;) {
+    if (end_of_text(end, token.data()) != token.data()) break;
+    if (token == ".target" || token == ".address_size" || token == ".file") {
       lexer.skip_line();
-    } else {
-      for (int depth = 0; !token.empty(); token = lexer.next()) {
-        depth += token == "{" ? 1 : token == "}" ? -1 : 0;
-        if (depth <= 0 && (token == ";" || token == "}")) break;
-      }
-      if (token.empty()) break;
+      end = end_of_text(end, lexer.position());
+      continue;
     }
+    for (int depth = 0; !token.empty() && token != ptx_mark && is_text(token.front());
+         token = lexer.next()) {
+      depth += token == "{" ? 1 : token == "}" ? -1 : 0;
+      if (depth <= 0 && (token == ";" || token == "}")) break;
+    }
+    if ((token != ";" && token != "}") || end_of_text(end, lexer.position()) != lexer.position())
+      break;
     end = lexer.position();
   }
-  return {text.data(), std::find_if_not(end, text.data() + text.size(), is_space)};
+  return {bytes.data(), std::find_if_not(end, bytes.data() + bytes.size(), is_space)};
 }
 
 /// How much at the end of `before` is the comment in which nvcc names its version.

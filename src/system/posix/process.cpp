@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
+#include <ranges>
 
 #include "common/text.hpp"
 #include "system/file.hpp"
@@ -45,8 +46,8 @@ bool is_within(Function* function) {
 
 __attribute__((destructor(101))) void after_static_destructors() {
   if (unload_handlers[0].load() == nullptr || !is_within(dlclose)) return;
-  for (auto each = std::rbegin(unload_handlers); each != std::rend(unload_handlers); ++each) {
-    if (void (*handler)() = each->load()) handler();
+  for (const auto& each : unload_handlers | std::views::reverse) {
+    if (void (*handler)() = each.load()) handler();
   }
 }
 
