@@ -77,7 +77,7 @@ class group_widening {
     ptx_use use{entry.ptxas_options(), group_.is_relocatable, release_of(driver).ptx};
     // Every driver gets this text, and a launch that takes all dynamic shared memory must still
     // fit.
-    if (ptx.contains("%reserved_smem_offset_1") && ptx.contains(".extern .shared"))
+    if (format::uses_group_scratch(ptx) && ptx.contains(".extern .shared"))
       use.least_rewritten = std::max(use.least_rewritten, format::first_with_group_scratch);
     const std::optional<isa_floor> floor = find_isa_floor(ptx, toolkits, use);
     if (!floor) {

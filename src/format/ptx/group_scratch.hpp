@@ -14,4 +14,9 @@ inline constexpr ptx_version first_with_group_scratch = {7, 6};
 /// take a kernel past the limit of static shared memory.
 std::string with_own_group_scratch(std::string_view ptx);
 
+inline bool uses_group_scratch(std::string_view ptx) {
+  // Of %reserved_smem_offset_1. A search stops at each first letter, and PTX is full of "%".
+  return ptx.contains("_smem_offset_1");
+}
+
 }  // namespace cudacompat::format

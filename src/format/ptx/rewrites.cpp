@@ -10,7 +10,6 @@ namespace cudacompat::format {
 namespace {
 
 constexpr std::string_view parameter_address = "cvta.param";
-constexpr std::string_view group_scratch = "%reserved_smem_offset_1";
 
 /// "ld" for "ld.global.u32", and ".pragma" for itself, as a word in a list.
 std::string spaced_operation(std::string_view opcode) {
@@ -69,7 +68,7 @@ std::string with_rewrites(std::string_view ptx, const std::vector<ptx_rewrite>& 
 }  // namespace
 
 bool rewrites_look_at_bodies(std::string_view ptx) {
-  return ptx.contains(parameter_address) || ptx.contains(group_scratch);
+  return ptx.contains(parameter_address) || uses_group_scratch(ptx);
 }
 
 std::string rewrite_for(std::string_view ptx, ptx_version isa) {
@@ -78,7 +77,7 @@ std::string rewrite_for(std::string_view ptx, ptx_version isa) {
   std::string rewritten = with_rewrites(ptx, needed);
   if (isa < first_with_parameter_addresses && rewritten.contains(parameter_address))
     rewritten = with_parameters_copied(rewritten);
-  if (isa < first_with_group_scratch && rewritten.contains(group_scratch))
+  if (isa < first_with_group_scratch && uses_group_scratch(rewritten))
     rewritten = with_own_group_scratch(rewritten);
   return rewritten;
 }
