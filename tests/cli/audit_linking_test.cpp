@@ -91,6 +91,8 @@ TEST_CASE("imports are held against the shipped runtime, and libraries opened by
   check_contains(audit_says(3, opener, "580", "86"),
                  {"it opens cublas64_11.dll (driver 450 on), libnvrtc.so.12 by name"});
   CHECK(audited(opener, "580", "86", {"--optional", "cublas*", "--optional", "libnvrtc*"}) == 0);
+  cudacompat_exits(3, {"audit", opener, "--min-driver", "580"});
+  cudacompat_exits(0, {"audit", opener, "--min-driver", "580", "--skip-bundles"});
   check_contains(cudacompat_exits(0, {"audit", opener}).output, {"native?", "by name"});
 }
 

@@ -114,6 +114,8 @@ TEST_CASE("preflight and audit judge a program with our runtime by its way of lo
   check_contains(on(1, "470", "86"),
                  {"PTX for compute_86", "code=compute_86", "existing_kernel(int*)"});
   check_contains(on(1, "580", "75"), {"build for sm_75", "all its code is for newer GPUs"});
+  cudacompat_exits(
+      1, {"audit", TEST_ADOPTED, "--driver", "580", "--gpu", "75", "--optional", "adopted"});
 }
 
 }  // namespace test

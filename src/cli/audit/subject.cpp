@@ -36,7 +36,8 @@ subject::subject(const std::vector<std::string>& names, const audit_settings& se
   bool has_anything = skips_bundles_ || !unreadable_.empty();
   for (const input_file& input : inputs_) {
     has_anything |= input.has_gpu_code() || own_runtime_.serves(input) || uses_cuda(input);
-    if (own_runtime_.is_optional(input.file_name())) continue;
+    // Under our runtime the patterns name kernels, and a program is often named like one.
+    if (!own_runtime_.serves(input) && own_runtime_.is_optional(input.file_name())) continue;
     with_subject(cat("Cannot read ", in_quotes(input.name)), [&] {
       examined_file& file = files_.emplace_back(examined_file{
           &input, load::loadable_fatbins(input.contents.groups, input.contents.device_links),
@@ -44,6 +45,10 @@ subject::subject(const std::vector<std::string>& names, const audit_settings& se
           host_floors(input.contents, !own_runtime_.needs_nvidias(input)),
           link_problems(input, inputs_, own_runtime_),
           alternatives_of(input, settings.alternatives)});
+      // A bundle's promise has no OPTIONAL, and is not about what the app opens by itself.
+      if (skips_bundles_ && !own_runtime_.serves(input))
+        std::erase_if(file.on_any_machine,
+                      [](auto& each) { return each.runs == answer::uncertain; });
       for (const auto* fatbins : {&file.fatbins, &file.in_data}) {
         in_parallel(input.file_name(), fatbins->size(), 0, [&](std::size_t i) {
           (*fatbins)[i].images();
@@ -100,7 +105,8 @@ void subject::doubt_files_without_code() {
   });
   for (examined_file& file : files_) {
     const input_file& input = *file.input;
-    if (file.shows_code() || is_nvidias(input)) continue;
+    if (file.shows_code() || is_nvidias(input) || own_runtime_.is_optional(input.file_name()))
+      continue;
     // Our runtime names the driver's loaders, and its marks tell whether the program calls one.
     const bool loads =
         own_runtime_.serves(input) ? own_runtime_.loads_code(input) : loads_code(input);
