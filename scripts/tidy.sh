@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# tidy.sh BUILD WINDOWS_BUILD: clang-tidy on every C++ file. It cannot read CUDA 13's headers, so
-# .cu files are left to nvcc.
+# tidy.sh BUILD UNITY_BUILD WINDOWS_BUILD: clang-tidy on every C++ file. It cannot read CUDA 13's
+# headers, so .cu files are left to nvcc.
 set -euo pipefail
 
 tidy() {
@@ -16,20 +16,23 @@ database() {
   echo "$1/tidy"
 }
 
-# A file that is compiled as part of a unity source is checked through that, which is far quicker.
-# The runtime's other three builds have the same files as the first.
-mapfile -t unity < <(grep -oP '"file": "\K[^"]*/Unity/[^"]*\.cxx' "$1/compile_commands.json" |
-  grep -v -e _cudart1 -e _runtime12 -e /gpu_linked_)
-within_unity=$(grep -ohP '#include "\K[^"]*' "${unity[@]}" | xargs realpath --relative-to=.)
+unity_sources() { grep -oP '"file": "\K[^"]*/Unity/[^"]*\.cxx' "$1/compile_commands.json"; }
 
+# A file is checked through a unity source where there is one, which is far quicker. The runtime's
+# other three builds have the same files as the first.
+mapfile -t library < <(unity_sources "$2" | grep /cudacompat.dir/)
+mapfile -t others < <(unity_sources "$1" | grep -v -e _cudart1 -e _runtime12 -e /gpu_linked_)
+within_unity=$(grep -ohP '#include "\K[^"]*' "${library[@]}" "${others[@]}" | xargs realpath --relative-to=.)
+
+printf '%s\n' "${library[@]}" | tidy -p "$(database "$2")"
 # The packaging test's app includes headers that only its own build generates.
 {
-  printf '%s\n' "${unity[@]}"
+  printf '%s\n' "${others[@]}"
   git ls-files '*.cpp' | grep -vxF "$within_unity" |
     grep -v -e /windows/ -e packaging/app/library.cpp -e 'app/with,comma'
 } | tidy -p "$(database "$1")" "--extra-arg=-I$PWD/src"
 
 mingw=$(dirname "$(x86_64-w64-mingw32-g++-posix -print-libgcc-file-name)")/include/c++
 git ls-files '*/windows/*.cpp' |
-  tidy -p "$(database "$2")" --checks=-performance-no-int-to-ptr --extra-arg=--target=x86_64-w64-mingw32 \
+  tidy -p "$(database "$3")" --checks=-performance-no-int-to-ptr --extra-arg=--target=x86_64-w64-mingw32 \
     "--extra-arg=-isystem$mingw" "--extra-arg=-isystem$mingw/x86_64-w64-mingw32"

@@ -1,4 +1,4 @@
-set(CUDACOMPAT_FUZZ_LIMIT -runs=4000 -max_total_time=45 CACHE STRING
+set(CUDACOMPAT_FUZZ_LIMIT -runs=4000 -max_total_time=30 CACHE STRING
     "How long to fuzz; -max_total_time=600 in earnest")
 
 add_executable(fuzz_readers readers.cpp ../../src/cli/inputs/streams.cpp

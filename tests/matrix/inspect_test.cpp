@@ -31,6 +31,7 @@ TEST_CASE("inspect lists what cuobjdump lists, and reads CUDA 9.2 as well") {
     std::multiset<std::string> ours;
     const nlohmann::json listing = cudacompat_exits(0, {"inspect", library, "--json"}).json();
     for (const auto& image : listing["images"]) {
+      if (image.contains("in_data")) continue;  // cuobjdump does not look there.
       ours.insert(cat(image["kind"].get<std::string>(),
                       cc::parse_architecture(image["target"].get<std::string>()).sm));
     }

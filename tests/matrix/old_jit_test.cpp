@@ -23,7 +23,7 @@ TEST_CASE("no instruction gets a floor that a real old JIT refuses") {
             line.contains("b128") ? ".reg .b128 q;\n" : "", "ld.param.u64 d, [in];\n",
             line.substr(space + 1), "\nret;\n}\n"));
     const program_run widened =
-        cudacompat_exits(0, {"widen", file, "-o", file, "--min-driver", "410"});
+        cudacompat_exits(0, {"widen", "--best-effort", file, "-o", file, "--min-driver", "410"});
     CHECK_FALSE_MESSAGE(widened.output.contains("left alone"), std::string(line));
     const cc::image code = cc::format::describe_ptx(files.read("k.ptx"));
     for (const old_driver& driver : old_drivers) {

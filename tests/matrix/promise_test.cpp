@@ -93,7 +93,7 @@ TEST_CASE("an option of ptxas is promised only to a JIT that knows it") {
     const std::string fatbin =
         work.nvcc("k.fatbin", one_kernel,
                   {"--fatbin", "-arch=compute_86", "--compress-mode=none", "-Xptxas", option});
-    cudacompat_exits(0, {"widen", fatbin, "-o", fatbin});
+    cudacompat_exits(0, {"widen", "--best-effort", fatbin, "-o", fatbin});
     for (const old_driver& driver : old_drivers) CHECK(is_promised(fatbin, driver) == is_old);
   };
   for (const char* option :

@@ -89,7 +89,9 @@ case $how in
     git -C "$work/repository" -c user.name=test -c user.email=test@example.invalid commit -qm test
     names_missing "libboost-dev .* libcli11-dev" -DHOW=subdirectory "-DFROM=$work/repository"
     # One place for both ways, so that the second compiles nothing anew.
-    configure=(cmake -S . -B out -G Ninja -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
+    echo "set(CMAKE_UNITY_BUILD ON)" >"$work/quickly.cmake"
+    configure=(cmake -S . -B out -G Ninja -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+      "-DCMAKE_PROJECT_cudacompat_INCLUDE=$work/quickly.cmake")
     "${configure[@]}" -DHOW=fetch "-DFROM=$work/repository" >/dev/null
     packs cmake --build out || fail "the first build did not pack"
     runs out/app

@@ -6,8 +6,8 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 # With the options of the release build, and as deep in the tree, ccache has most objects.
-"$pip" wheel -q "$source" -C "build-dir=$source/build/wheel" -C cmake.define.CMAKE_CXX_FLAGS_RELEASE=-O2 \
-  -C cmake.define.CMAKE_CXX_COMPILER_LAUNCHER=ccache -C cmake.define.CUDACOMPAT_WERROR=ON
+"$pip" wheel -q "$source" --config-settings={"build-dir=$source/build/wheel",cmake.define.{CUDACOMPAT_WERROR=ON,\
+CMAKE_CXX_FLAGS_RELEASE=-O2,CMAKE_CXX_COMPILER_LAUNCHER=ccache}}
 /usr/bin/python3 -m venv environment
 environment/bin/pip install -q --no-index cudacompat-*-py3-none-*.whl
 program=environment/bin/cudacompat
