@@ -33,6 +33,9 @@ printf '%s\n' "${library[@]}" | tidy -p "$(database "$2")"
 } | tidy -p "$(database "$1")" "--extra-arg=-I$PWD/src"
 
 mingw=$(dirname "$(x86_64-w64-mingw32-g++-posix -print-libgcc-file-name)")/include/c++
-git ls-files '*/windows/*.cpp' |
+{
+  git ls-files '*/windows/*.cpp' | grep -v _test.cpp
+  unity_sources "$3" | grep /windows_tests.dir/
+} |
   tidy -p "$(database "$3")" --checks=-performance-no-int-to-ptr --extra-arg=--target=x86_64-w64-mingw32 \
     "--extra-arg=-isystem$mingw" "--extra-arg=-isystem$mingw/x86_64-w64-mingw32"
