@@ -42,7 +42,7 @@ struct gpu_names {
   int other_sm = 0;
 };
 
-// The first match counts. From NVIDIA's list of compute capabilities.
+// The first match counts.
 constexpr gpu_names gpus_by_name[] = {
     {"thor", 110},
     {"orin", 87},
