@@ -45,7 +45,9 @@ bool is_within(Function* function) {
 }
 
 __attribute__((destructor(101))) void after_static_destructors() {
-  if (unload_handlers[0].load() == nullptr || !is_within(dlclose)) return;
+  if (unload_handlers[0].load() == nullptr) return;
+  // A sanitizer puts a jump in front of the C library's, which leaves no frame.
+  if (!is_within(dlclose) && !is_within(dlsym(RTLD_NEXT, "dlclose"))) return;
   for (const auto& each : unload_handlers | std::views::reverse) {
     if (void (*handler)() = each.load()) handler();
   }
