@@ -3,10 +3,13 @@
 #include <cstdlib>
 #include <map>
 
+#include "cli/inputs/cuda_use.hpp"
 #include "cli/inputs/streams.hpp"
 #include "cli/machine_names.hpp"
 #include "cli/toolkit/condensed_ptx.hpp"
 #include "cli/widen/block_registers.hpp"
+#include "cli/widen/wheel.hpp"
+#include "cli/widen/zip_writer.hpp"
 #include "common/checksum.hpp"
 #include "format/bundle/ingest.hpp"
 #include "format/bundle/lookup.hpp"
@@ -156,6 +159,16 @@ void read_data(std::string_view bytes) {
   cc::load::judge_fatbins(cc::load::loadable_fatbins(groups), host);
 }
 
+/// As a wheel's RECORD, and as the strings of a library.
+void read_package(std::string_view bytes) {
+  cc::cli::zip_writer wheel;
+  wheel.add("a-1.dist-info/RECORD", 0100644, 0, bytes);
+  cc::cli::with_members_replaced(std::move(wheel).finish(), {{"", "new"}, {"a", "new"}});
+  static cc::cli::input_file library(std::getenv("FUZZ_IMAGE"));
+  library.contents.data = {bytes};
+  cc::cli::libraries_opened_by_name(library);
+}
+
 void read_machine_name(std::string_view bytes) {
   cc::ignoring_failure([&] { cc::cli::parse_any_gpu(bytes); });
   cc::cli::parse_any_driver(bytes);
@@ -165,10 +178,10 @@ void read_machine_name(std::string_view bytes) {
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   static const std::map<std::string, void (*)(std::string_view)> readers = {
-      {"cubin", read_cubin},         {"ptx", read_ptx},       {"splitter", split_ptx},
-      {"fatbin", read_fatbin},       {"bundle", read_bundle}, {"cache", read_cache_entry},
-      {"host", read_host_file},      {"text", read_text},     {"data", read_data},
-      {"machine", read_machine_name}};
+      {"cubin", read_cubin},          {"ptx", read_ptx},        {"splitter", split_ptx},
+      {"fatbin", read_fatbin},        {"bundle", read_bundle},  {"cache", read_cache_entry},
+      {"host", read_host_file},       {"text", read_text},      {"data", read_data},
+      {"machine", read_machine_name}, {"package", read_package}};
   static const auto reader = readers.at(std::getenv("FUZZ_READER"));
   try {
     reader({data, size});
