@@ -12,4 +12,7 @@ enum class effort { quick, usual, high, utmost };
 
 std::string compress(compression codec, std::string_view plain, effort how_hard);
 
+/// A zstd frame that may repeat from `prefix`, and so unpacks only after it.
+std::string compress_after(std::string_view prefix, std::string_view plain, effort how_hard);
+
 }  // namespace cudacompat::cli

@@ -7,6 +7,7 @@
 #include "cli/console.hpp"
 #include "cli/inputs/input_files.hpp"
 #include "common/utf8.hpp"
+#include "format/bundle/part_unpacker.hpp"
 #include "format/image/cubin.hpp"
 #include "format/names/names.hpp"
 #include "format/ptx/reader.hpp"
@@ -39,11 +40,11 @@ void list_bundle(const input_file& file, const format::bundle_reader& bundle,
     listed_image found{bundle.describe(index), &file, std::string(bundle.label())};
     found.parts = variant.part_count;
     found.unpack = [&bundle, variant](std::size_t part) {
-      return bundle.unpack(bundle.part(variant.first_part + static_cast<std::uint32_t>(part)));
+      return format::unpack_part(bundle, variant.first_part + static_cast<std::uint32_t>(part));
     };
     std::string buffer;
     for (std::uint32_t i = 0; i < variant.part_count; ++i) {
-      found.size += bundle.stored_bytes(bundle.part(variant.first_part + i), buffer).size();
+      found.size += bundle.stored_bytes(variant.first_part + i, buffer).size();
     }
     found.kernels.emplace();
     for (std::uint32_t kernel = 0; kernel < bundle.kernel_count(); ++kernel) {

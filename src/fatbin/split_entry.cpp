@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::uint64_t least_worth_caching = 128 << 10;
 /// Raise it whenever the splitter would cut the same PTX in another way.
-constexpr int splitter_version = 1;
+constexpr int splitter_version = 2;
 
 }  // namespace
 

@@ -1,6 +1,8 @@
 #include "module/join.hpp"
 
 #include <algorithm>
+#include <condition_variable>
+#include <utility>
 
 namespace cudacompat::load {
 namespace {
@@ -17,36 +19,61 @@ void load_part(needed_part& needed, progress* watcher, std::optional<part_code> 
 }
 
 /// The driver loads cubins one at a time, and threads that ask it at once only contend. So this
-/// thread loads them all, while another unpacks ahead of it.
+/// thread loads them all, while another unpacks a few ahead of it.
 void load_in_turn(const part_list& parts, progress* watcher) {
+  constexpr std::size_t most_ahead = 4;
   struct unpacked {
     std::mutex mutex;
     std::optional<part_code> code;
   };
   std::vector<unpacked> ahead(parts.size());
-  std::atomic<std::size_t> taken{0};
+  std::mutex mutex;
+  std::condition_variable has_taken;
+  std::size_t taken = 0;
+  const auto set_taken = [&](std::size_t count) {
+    const std::lock_guard lock(mutex);
+    taken = count;
+    has_taken.notify_one();
+  };
   const auto take = [&](std::size_t i) {
     const std::lock_guard lock(ahead[i].mutex);
-    taken = i + 1;
-    return std::move(ahead[i].code);
+    set_taken(i + 1);
+    return std::exchange(ahead[i].code, {});
   };
   const auto load_all = [&] {
     try {
       for (std::size_t i = 0; i < parts.size(); ++i) load_part(*parts[i], watcher, take(i));
     } catch (...) {
-      taken = parts.size();
+      set_taken(parts.size());
       throw;
     }
   };
   const auto unpack_all = [&] {
+    format::part_unpacker series;
     for (std::size_t i = 1; i < parts.size(); ++i) {
+      std::unique_lock waiting(mutex);
+      has_taken.wait(waiting, [&] { return i < taken + most_ahead; });
+      if (i < taken) continue;
+      waiting.unlock();
       const std::lock_guard lock(ahead[i].mutex);
       // A part that cannot be unpacked fails again in its turn, where that is recorded.
-      if (i >= taken)
-        ignoring_failure([&] { ahead[i].code = parts[i]->loader->unpack(*parts[i]); });
+      ignoring_failure([&] { ahead[i].code = parts[i]->loader->unpack(*parts[i], &series); });
     }
   };
   parallel_for(2, [&](std::size_t role) { role == 0 ? load_all() : unpack_all(); });
+}
+
+/// So that neighbours have their bases in common.
+part_list by_lineage(std::vector<needed_part>& needed) {
+  std::multimap<std::vector<std::uint32_t>, needed_part*> sorted;
+  for (needed_part& each : needed) {
+    std::vector<std::uint32_t> key;
+    ignoring_failure([&] { key = format::lineage(each.loader->reader(), each.part); });
+    sorted.emplace(std::move(key), &each);
+  }
+  part_list parts;
+  for (const auto& each : sorted) parts.push_back(each.second);
+  return parts;
 }
 
 void load_parts(std::vector<needed_part>& needed, const context& where, progress* watcher) {
@@ -56,17 +83,15 @@ void load_parts(std::vector<needed_part>& needed, const context& where, progress
   }
   const context_scope scope(where.cuda, where.handle);
   if (needed.size() == 1) return load_part(needed.front(), watcher);
-  part_list parts;
-  for (needed_part& each : needed) parts.push_back(&each);
-  const auto size = [](const needed_part* each) {
-    return each->loader->reader().part(each->part).size;
-  };
-  std::ranges::sort(parts, [&](auto* a, auto* b) { return size(a) < size(b); });
+  part_list parts = by_lineage(needed);
   if (!parts.empty() && !parts.front()->loader->is_ptx()) return load_in_turn(parts, watcher);
   // The largest first, so that no core is left alone with one at the end.
+  std::ranges::sort(parts, std::greater(), [](const needed_part* each) {
+    return each->loader->reader().part(each->part).size;
+  });
   parallel_for(parts.size(), [&](std::size_t i) {
     const context_scope on_this_thread(where.cuda, where.handle);
-    load_part(*parts[parts.size() - 1 - i], watcher);
+    load_part(*parts[i], watcher);
   });
 }
 

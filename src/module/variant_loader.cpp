@@ -81,10 +81,12 @@ std::shared_ptr<const loaded_part> variant_loader::load(const needed_part& neede
   return loaded;
 }
 
-part_code variant_loader::unpack(const needed_part& needed) const {
+part_code variant_loader::unpack(const needed_part& needed, format::part_unpacker* series) const {
   try {
     const format::part_record record = reader().part(needed.part);
-    part_code code{reader().unpack(record), is_ptx(), false, record};
+    part_code code{series != nullptr ? std::string(series->unpack(reader(), needed.part))
+                                     : format::unpack_part(reader(), needed.part),
+                   is_ptx(), false, record};
     if (!code.needs_jit) {
       format::check_cubin_extents(code.bytes);
       return code;

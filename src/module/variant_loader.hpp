@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "common/refusal.hpp"
-#include "format/bundle/reader.hpp"
+#include "format/bundle/part_unpacker.hpp"
 #include "module/managed_variables.hpp"
 
 namespace cudacompat::load {
@@ -48,8 +48,9 @@ class variant_loader {
   /// else. `code` is what `unpack` gave, if that was called ahead.
   std::shared_ptr<const loaded_part> load(const needed_part& needed,
                                           std::optional<part_code> code = {});
-  /// Throws a `refusal` if the part is damaged, or cannot borrow.
-  part_code unpack(const needed_part& needed) const;
+  /// Throws a `refusal` if the part is damaged, or cannot borrow. `series` makes many parts
+  /// quicker.
+  part_code unpack(const needed_part& needed, format::part_unpacker* series = nullptr) const;
 
   bool is_ptx() const { return reader().describe(location.variant).kind == code_kind::ptx; }
   int gpu() const { return context_->gpu.sm; }

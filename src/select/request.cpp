@@ -5,6 +5,7 @@
 #include <cudacompat/plan.hpp>
 
 #include "format/bundle/lookup.hpp"
+#include "format/bundle/part_unpacker.hpp"
 #include "format/bundle/source_package.hpp"
 #include "format/names/names.hpp"
 #include "select/environment.hpp"
@@ -110,7 +111,7 @@ std::vector<std::uint32_t> request::source_parts(std::uint32_t variant) const {
     // With one source there is nothing to choose, and a cache hit need not unpack it.
     if (!name || stored.part_count == 1 ||
         format::mentions(
-            format::read_source_package(bundle.unpack(bundle.part(part))),
+            format::read_source_package(format::unpack_part(bundle, part)),
             format::base_name(format::readable_name(format::kernel_name(*name).kernel)))) {
       parts.push_back(part);
     }

@@ -1,6 +1,7 @@
 #include "source/store.hpp"
 
 #include "common/checksum.hpp"
+#include "format/bundle/part_unpacker.hpp"
 #include "format/bundle/writer.hpp"
 #include "format/names/normal_form.hpp"
 #include "source/disk_cache.hpp"
@@ -10,7 +11,7 @@ namespace cudacompat::load {
 namespace {
 
 /// Raise it when the same source would now give other code or other parts.
-constexpr int recipe_version = 2;
+constexpr int recipe_version = 3;
 
 bool is_what(const format::shared_reader& result, const candidate& candidate) {
   if (!result) return false;
@@ -24,7 +25,7 @@ bool is_whole(const format::bundle_reader& entry) {
   return guarded([&] {
            std::string buffer;
            for (std::uint32_t i = 0; i < entry.part_count(); ++i) {
-             entry.stored_bytes(entry.part(i), buffer);
+             entry.stored_bytes(i, buffer);
            }
          })
       .has_value();
@@ -34,7 +35,7 @@ std::string compile_to_bundle(const source_order& order, const candidate& candid
                               const progress* watcher) {
   try {
     const format::source_package source =
-        format::read_source_package(order.bundle->unpack(order.bundle->part(order.part)));
+        format::read_source_package(format::unpack_part(*order.bundle, order.part));
     std::vector<format::build> builds;
     builds.push_back(compile_source(source, order.extra, candidate, watcher));
     return format::write_bundle(builds, order.key());

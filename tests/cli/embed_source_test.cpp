@@ -1,5 +1,5 @@
 #include <set>
-#include "format/bundle/reader.hpp"
+#include "format/bundle/part_unpacker.hpp"
 
 #include "format/bundle/source_package.hpp"
 #include "support/packing.hpp"
@@ -13,7 +13,8 @@ std::string shipped_files(const packing& work) {
   const cc::format::bundle_reader reader(bytes);
   std::set<std::string> names;
   for (const cc::source_file& file :
-       cc::format::read_source_package(reader.unpack(reader.part(reader.part_count() - 1))).files)
+       cc::format::read_source_package(cc::format::unpack_part(reader, reader.part_count() - 1))
+           .files)
     names.insert(file.name);
   return cc::join(names, " ");
 }

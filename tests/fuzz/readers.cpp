@@ -13,6 +13,7 @@
 #include "common/checksum.hpp"
 #include "format/bundle/ingest.hpp"
 #include "format/bundle/lookup.hpp"
+#include "format/bundle/part_unpacker.hpp"
 #include "format/bundle/source_package.hpp"
 #include "format/bundle/storage.hpp"
 #include "format/bundle/writer.hpp"
@@ -117,7 +118,7 @@ void read_cache_entry(std::string_view bytes) {
       entry->entry(0, format::find_kernel(*entry, "saxpy").value_or(0));
   const format::part_record part = entry->part(kernel.part);
   for (const format::variable_record& variable : entry->variables(part)) entry->text(variable.name);
-  const std::string code = entry->unpack(part);
+  const std::string code = format::unpack_part(*entry, kernel.part);
   if (entry->describe(0).kind == cc::code_kind::cubin) format::check_cubin_extents(code);
   if (entry->describe(0).kind == cc::code_kind::source) format::read_source_package(code);
   format::check_parameters("", entry->text(kernel.parameters),

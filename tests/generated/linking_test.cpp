@@ -1,7 +1,7 @@
 // The part of the comparison with nvcc that needs no GPU; tests/gpu/generated_test.cu has the rest.
 #include <map>
 
-#include "format/bundle/reader.hpp"
+#include "format/bundle/part_unpacker.hpp"
 #include "generated/built_module.hpp"
 #include "support/simulated_machine.hpp"
 
@@ -58,7 +58,7 @@ TEST_CASE("generated modules define each variable once, assemble, and are linked
     CHECK(reader.describe(ptx).widened);  // So ptxas has taken every part.
     std::string all_parts;
     for (std::uint32_t i = 0; i < reader.variant(ptx).part_count; ++i)
-      all_parts += reader.unpack(reader.part(reader.variant(ptx).first_part + i));
+      all_parts += cc::format::unpack_part(reader, reader.variant(ptx).first_part + i);
     const std::map<std::string, int> definitions = definitions_in(all_parts);
     CHECK(definitions.size() >= 15);
     for (const auto& each : definitions) CHECK_MESSAGE(each.second == 1, each.first);

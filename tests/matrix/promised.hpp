@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "format/bundle/reader.hpp"
+#include "format/bundle/part_unpacker.hpp"
 #include "format/ptx/edit.hpp"
 #include "format/ptx/reader.hpp"
 #include "matrix/components.hpp"
@@ -37,7 +37,7 @@ inline std::string kernels_left_out(const packing& work, const old_driver& drive
     const cc::format::part_record part = reader.part(index);
     const std::string options = cat(reader.text(reader.details_of_part(index).ptxas_options),
                                     (part.flags & part.relocatable) != 0 ? " --compile-only" : "");
-    const std::string sources = reader.unpack(part);
+    const std::string sources = cc::format::unpack_part(reader, index);
     for (const std::string_view ptx : cc::split(sources, cc::format::between_linked_sources)) {
       const bool is_too_new = cc::format::describe_ptx(ptx).isa > driver.isa();
       const program_run jit = driver.compile(

@@ -1,6 +1,6 @@
 #include <cudacompat/rules.hpp>
 
-#include "format/bundle/reader.hpp"
+#include "format/bundle/part_unpacker.hpp"
 #include "matrix/components.hpp"
 #include "support/simulated_machine.hpp"
 
@@ -121,7 +121,7 @@ TEST_CASE(
   CHECK(route_of(must(cc::select(code, "k<1>")).report()) == "cubin sm_35");
   must(cc::select(code, "k<2>", cc::options().nvrtc(nvrtc)));
   const cc::format::bundle_reader reader(bundles[0]);
-  CHECK_FALSE(reader.unpack(reader.part(reader.part_count() - 1)).contains("Free Software"));
+  CHECK_FALSE(cc::format::unpack_part(reader, reader.part_count() - 1).contains("Free Software"));
 
   work.pack(0, {utf8(source_path("kernels/linked/callers.cu")),
                 work.write("b.cu",

@@ -58,8 +58,7 @@ TEST_CASE("any one damaged cubin gives way to PTX, and none of the others stays 
   for (std::uint32_t i = 0; i < cubins.part_count; ++i) {
     std::string bytes(whole);
     std::string unused;
-    bytes[reader.stored_bytes(reader.part(cubins.first_part + i), unused).data() - whole.data()] ^=
-        1;
+    bytes[reader.stored_bytes(cubins.first_part + i, unused).data() - whole.data()] ^= 1;
     simulated_machine::restart();
     const cc::module loaded =
         must(cc::select(must(cc::bundle::open(machine.files.write("damaged.ccb", bytes)))));

@@ -61,7 +61,8 @@ checked_source check(const project& work, const source_unit& source, const nvrtc
     try {
       compiler.code = {code_kind::ptx, target, nvrtc.version};
       const std::string recipe =
-          cat(stamp_of(utf8_path(nvrtc.path)), target, format::write_source_package(package));
+          cat("listing ", format::bundle_format, stamp_of(utf8_path(nvrtc.path)), target,
+              format::write_source_package(package));
       const auto compile = [&] { return tool_result{true, {}, listing_of(package, compiler)}; };
       std::string listing = work.earlier->get(recipe, compile).output;
       return {std::move(package), std::move(listing)};

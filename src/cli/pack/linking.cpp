@@ -139,7 +139,7 @@ std::vector<format::build> link_sources(const project& work, const build_target&
 void check_is_linked(const format::build& code, const std::vector<toolkit>& toolkits) {
   if (code.code.kind != code_kind::ptx) return;
   for (const format::part& piece : code.parts) {
-    if (piece.plain_size != 0 || piece.is_relocatable) continue;
+    if (piece.is_relocatable) continue;
     const std::vector<std::string_view> symbols = format::unresolved_symbols(piece.bytes);
     if (symbols.empty()) continue;
     // A driver that is newer than our table may supply it, and then its toolkit's ptxas knows.

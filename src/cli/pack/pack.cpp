@@ -1,9 +1,9 @@
 #include <algorithm>
+#include <utility>
 
-#include "cli/compress.hpp"
 #include "cli/console.hpp"
-#include "cli/in_parallel.hpp"
 #include "cli/pack/arguments.hpp"
+#include "cli/pack/compression.hpp"
 #include "cli/pack/embed_source.hpp"
 #include "cli/pack/includes.hpp"
 #include "cli/pack/linking.hpp"
@@ -49,24 +49,6 @@ std::vector<architecture> promised_gpus(const pack_arguments& arguments,
   return gpus;
 }
 
-void compress_parts(std::vector<format::build>& builds, unsigned jobs) {
-  // A smaller part takes longer to unpack than to read.
-  constexpr std::size_t worth_compressing = 8192;
-  constexpr std::size_t large = std::size_t{4} << 20;
-  std::vector<format::part*> parts;
-  for (format::build& each : builds) {
-    for (format::part& piece : each.parts) {
-      if (piece.plain_size == 0 && piece.bytes.size() >= worth_compressing) parts.push_back(&piece);
-    }
-  }
-  in_parallel("compressing", parts.size(), jobs, [&](std::size_t i) {
-    format::part& piece = *parts[i];
-    piece.plain_size = piece.bytes.size();
-    piece.bytes = compress(compression::zstd, piece.bytes,
-                           piece.plain_size > large ? effort::quick : effort::usual);
-  });
-}
-
 }  // namespace
 
 int pack(const pack_arguments& arguments) {
@@ -86,13 +68,12 @@ int pack(const pack_arguments& arguments) {
   compiled_targets built = compile_targets(work, targets);
   note_unbuilt_templates(work, built, embeds_source);
   std::move(ready.begin(), ready.end(), std::back_inserter(built.builds));
-  compress_parts(built.builds, work.jobs);
   if (min_driver.known())
     keep_promise(work, min_driver, promised_gpus(arguments, built.builds), built.builds);
   if (embeds_source) embed_sources(work, targets, built);
-  compress_parts(built.builds, work.jobs);
 
-  const std::string bytes = format::write_bundle(built.builds, arguments.name);
+  const std::string bytes = compressed_bundle(
+      format::write_bundle(std::exchange(built.builds, {}), arguments.name), work);
   const format::bundle_reader bundle(bytes);
   const auto has_template = [&](const source_unit& source) {
     return format::mentions(users_files(work, source), "__global__");

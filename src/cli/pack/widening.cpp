@@ -103,9 +103,7 @@ build without_line_info(const build& original) {
 }
 
 bool needs_widening(const build& each) {
-  const auto is_compressed = [](const part& piece) { return piece.plain_size != 0; };
-  return each.code.kind == code_kind::ptx && !each.code.widened &&
-         std::ranges::none_of(each.parts, is_compressed);
+  return each.code.kind == code_kind::ptx && !each.code.widened;
 }
 
 }  // namespace

@@ -13,6 +13,7 @@ inline constexpr std::uint64_t max_image_bytes = std::uint64_t{1} << 30;
 inline constexpr std::uint64_t max_unpacked_bytes = std::uint64_t{8} << 30;
 
 inline constexpr std::uint64_t max_index_bytes = std::uint64_t{1} << 28;
+inline constexpr std::size_t max_lineage = 16;  // A part and its bases.
 inline constexpr std::size_t max_variants = 1024;
 inline constexpr std::size_t max_kernels = std::size_t{1} << 20;
 inline constexpr std::size_t max_parameters = 32768;  // A kernel takes 32,764 bytes at most.

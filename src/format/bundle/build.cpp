@@ -9,7 +9,7 @@ namespace cudacompat::format {
 
 part cubin_part(std::string bytes, symbol_table symbols) {
   driver_need need = read_cubin_need(bytes);
-  return {std::move(bytes), std::move(symbols), 0, need.isa, std::move(need.feature)};
+  return {std::move(bytes), std::move(symbols), need.isa, std::move(need.feature)};
 }
 
 build build_from_cubin(std::string bytes, artefacts toolkits) {

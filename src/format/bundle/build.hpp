@@ -16,7 +16,6 @@ namespace cudacompat::format {
 struct part {
   std::string bytes;
   symbol_table symbols;
-  std::uint64_t plain_size = 0;  ///< Set only if `bytes` is a zstd frame.
 
   /// What it needs, as `image::isa`. PTX has a higher `.version` if it takes rewrites to get here.
   ptx_version isa = {};

@@ -200,6 +200,11 @@ catalogue::catalogue(const std::vector<build>& builds) {
       }
     }
   }
+  for (kernel& each : kernels) {
+    each.keys = lookup_keys(each.name);
+    for (const std::string& alias : each.aliases)
+      each.keys.push_back({key_form(normal_form(alias)), false});
+  }
 }
 
 }  // namespace cudacompat::format

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "format/bundle/build.hpp"
+#include "format/names/normal_form.hpp"
 
 namespace cudacompat::format {
 
@@ -25,6 +26,7 @@ struct catalogue {
     std::string_view glossary = {};
     std::set<std::string> symbols = {};
     std::set<std::string> aliases = {};
+    std::vector<lookup_key> keys = {};  ///< The ways to write its name, but for its symbols.
   };
 
   struct placed_part {

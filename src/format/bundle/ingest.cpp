@@ -4,6 +4,7 @@
 #include <map>
 
 #include "format/base/limits.hpp"
+#include "format/bundle/part_unpacker.hpp"
 #include "format/image/cubin.hpp"
 #include "format/image/fatbin.hpp"
 #include "format/ptx/reader.hpp"
@@ -16,13 +17,11 @@ std::vector<std::string> lines_of(std::string_view text) {
   return {lines.begin(), lines.end()};
 }
 
-part copy_part(const bundle_reader& bundle, std::uint32_t index) {
+part copy_part(const bundle_reader& bundle, std::uint32_t index, part_unpacker& unpacker) {
   const part_record stored = bundle.part(index);
   const part_details details = bundle.details_of_part(index);
-  std::string buffer;
-  part copy{std::string(bundle.stored_bytes(stored, buffer)),
+  part copy{std::string(unpacker.unpack(bundle, index)),
             {},
-            (stored.flags & part_record::compressed) != 0 ? stored.size : 0,
             version_from<ptx_version>(stored.isa),
             std::string(bundle.text(stored.floor_feature)),
             version_from<cuda_version>(stored.verified_by),
@@ -37,6 +36,12 @@ part copy_part(const bundle_reader& bundle, std::uint32_t index) {
   }
   copy.symbols.local_addresses = static_cast<local_addresses>(details.local_addresses);
   return copy;
+}
+
+void count_unpacked(std::uint64_t& total, std::uint64_t size) {
+  total += size;
+  if (size > max_image_bytes || total > max_unpacked_bytes)
+    fail(errc::unsupported_format, "it unpacks to more than 1 GiB an image or 8 GiB in all.");
 }
 
 [[noreturn]] void fail_unlinked() {
@@ -55,10 +60,7 @@ std::vector<build> builds_in_fatbins(std::string_view bytes, const std::string& 
       fail_unlinked();
     for (const fatbin_entry& entry : container.entries) {
       if (entry.code.kind == code_kind::lto) continue;
-      unpacked += entry.plain_size;
-      if (entry.plain_size > max_image_bytes || unpacked > max_unpacked_bytes) {
-        fail(errc::unsupported_format, "it unpacks to more than 1 GiB an image or 8 GiB in all.");
-      }
+      count_unpacked(unpacked, entry.plain_size);
       if (entry.code.kind == code_kind::ptx && entry.ptxas_options().contains("--compile-only"))
         fail_unlinked();
       builds.push_back(build_from_entry(entry));
@@ -77,13 +79,16 @@ std::vector<build> builds_in_fatbins(std::string_view bytes, const std::string& 
 std::vector<build> builds_in(const bundle_reader& bundle) {
   std::vector<build> builds;
   std::uint64_t copied = 0;
+  std::uint64_t unpacked = 0;
+  part_unpacker unpacker;
   for (std::uint32_t variant = 0; variant < bundle.variant_count(); ++variant) {
     const variant_record stored = bundle.variant(variant);
     std::vector<part> parts;
     for (std::uint32_t i = 0; i < stored.part_count; ++i) {
-      parts.push_back(copy_part(bundle, stored.first_part + i));
-      copied += parts.back().bytes.size();
+      parts.push_back(copy_part(bundle, stored.first_part + i, unpacker));
+      copied += bundle.part(stored.first_part + i).stored_size;
       require(copied <= bundle.header().total_size, "its parts overlap");
+      count_unpacked(unpacked, parts.back().bytes.size());
     }
     std::map<std::uint32_t, build> by_unit;
     for (std::uint32_t kernel = 0; kernel < bundle.kernel_count(); ++kernel) {

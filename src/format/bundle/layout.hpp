@@ -5,14 +5,17 @@
 
 #include "format/image/symbols.hpp"
 
-// A .ccb file: a header, an index, then the parts. The index is flat tables, so opening
-// a bundle costs one checksum and no parsing. docs/bundle-format.md describes each field.
+// A .ccb file: a header, an index, then the parts. The index is flat tables, so opening a bundle
+// costs one checksum and no parsing. docs/bundle-format.md describes each field.
 namespace cudacompat::format {
 
 inline constexpr std::string_view bundle_magic = "\211CCB\r\n\032\n";
 inline constexpr std::uint32_t bundle_format = 2;
 
-/// Stands for a missing part in an `entry_record`.
+/// A compressed index is unpacked in pages of this size, each when it is first read.
+inline constexpr std::uint32_t index_page_size = 16 << 10;
+
+/// Stands for no part.
 inline constexpr std::uint32_t absent = ~std::uint32_t{0};
 
 /// In a relocatable part, this parts the PTX of one source from the next.
@@ -43,7 +46,11 @@ struct index_header {
 /// Follows the `index_header` from format 2 on. Each table has a record for each kernel or part.
 struct index_details {
   table_ref kernels, parts;
+  std::uint32_t unpacked_size;  ///< 0 if the index is stored plain.
 };
+
+/// What follows these two may be compressed.
+inline constexpr std::size_t index_start_size = sizeof(index_header) + sizeof(index_details);
 
 struct version_record {
   std::uint8_t major, minor;
@@ -60,10 +67,16 @@ struct kernel_details {
   std::uint32_t linkage;
 };
 
-/// Sorted by text, then exact before loose.
+/// Sorted by hash, then exact before loose.
 struct key_record {
-  string_id text;
+  std::uint32_t hash_high, hash_low;
   std::uint32_t kernel_and_loose;  ///< Twice the kernel's index, plus 1 if the key is loose.
+};
+
+/// In format 1, sorted by text.
+struct text_key_record {
+  string_id text;
+  std::uint32_t kernel_and_loose;
 };
 
 struct variant_record {
@@ -85,8 +98,9 @@ struct part_record {
   enum : std::uint8_t { compressed = 1, line_info = 2, debug = 4, relocatable = 8 };
 
   std::uint64_t offset;  ///< From the end of the index.
-  std::uint64_t stored_size, size, checksum;
-  std::uint32_t unit;  ///< The source that it came from.
+  std::uint64_t stored_size, size;
+  std::uint64_t checksum;  ///< Equal only for equal code, since it covers the part's base too.
+  std::uint32_t unit;      ///< The source that it came from.
   std::uint32_t first_variable, variable_count;
   string_id floor_feature;
   version_record isa, verified_by;
@@ -98,6 +112,7 @@ struct part_details {
   string_id source;
   string_id ptxas_options;  ///< Beyond those of the `part_record`, separated by spaces.
   std::uint32_t local_addresses;
+  std::uint32_t base;  ///< The earlier part that this one is compressed against, or `absent`.
 };
 
 struct variable_record {

@@ -1,10 +1,13 @@
 #include "format/bundle/reader.hpp"
 
 #include <cudacompat/bundle.hpp>
+#include <cudacompat/detail/hash.hpp>
+
+#include <algorithm>
+#include <ranges>
 
 #include "common/checksum.hpp"
 #include "format/base/limits.hpp"
-#include "format/image/codec.hpp"
 
 namespace cudacompat::format {
 
@@ -30,16 +33,16 @@ bundle_reader::bundle_reader(byte_source source, std::uint64_t size) : source_(s
   require(header_.total_size <= size && sizeof header_ + header_.index_size <= header_.total_size,
           "it is cut short");
   require(header_.index_size <= max_index_bytes, "its index is over the limit of 256 MiB");
-  index_ = source_(sizeof header_, header_.index_size, index_buffer_);
-  require(checksum(index_) == header_.index_checksum, "its index has a wrong checksum");
+  const std::string_view index = source_(sizeof header_, header_.index_size, index_buffer_);
+  require(checksum(index) == header_.index_checksum, "its index has a wrong checksum");
 
-  tables_ = read_at<index_header>(index_, 0);
-  strings_ = slice(index_, tables_.strings.offset, tables_.strings.count);
-  if (header_.format >= 2) details_ = read_at<index_details>(index_, sizeof tables_);
+  tables_ = read_at<index_header>(index, 0);
+  if (header_.format >= 2) details_ = read_at<index_details>(index, sizeof tables_);
+  index_.emplace(index, details_.unpacked_size);
   empty_string_ = tables_.strings.count - 1;  // The last string's zero byte.
   require(variant_count() <= max_variants && kernel_count() <= max_kernels &&
-              part_count() <= index_.size() / sizeof(part_record) &&
-              tables_.entries.count <= index_.size() / sizeof(entry_record) &&
+              part_count() <= index_->size() / sizeof(part_record) &&
+              tables_.entries.count <= index_->size() / sizeof(entry_record) &&
               tables_.entries.count == std::uint64_t{variant_count()} * kernel_count(),
           "its tables have impossible sizes");
 }
@@ -47,7 +50,11 @@ bundle_reader::bundle_reader(byte_source source, std::uint64_t size) : source_(s
 template <class Record>
 Record bundle_reader::record(table_ref table, std::uint64_t index) const {
   require(index < table.count, "its index points outside a table");
-  return read_at<Record>(index_, table.offset + index * sizeof(Record));
+  return read_at<Record>(index_->slice(table.offset + index * sizeof(Record), sizeof(Record)), 0);
+}
+
+std::string_view bundle_reader::text(string_id id) const {
+  return index_->string_at(std::uint64_t{tables_.strings.offset} + id);
 }
 
 kernel_record bundle_reader::kernel(std::uint32_t index) const {
@@ -96,45 +103,54 @@ kernel_details bundle_reader::details_of_kernel(std::uint32_t index) const {
 
 part_details bundle_reader::details_of_part(std::uint32_t index) const {
   return header_.format >= 2 ? record<part_details>(details_.parts, index)
-                             : part_details{empty_string_, empty_string_, 0};
+                             : part_details{empty_string_, empty_string_, 0, absent};
 }
 
-std::vector<std::uint32_t> bundle_reader::kernels_with_key(std::string_view wanted) const {
-  const auto key = [&](std::uint32_t index) { return record<key_record>(tables_.keys, index); };
-  std::uint32_t first = 0;
-  for (std::uint32_t end = tables_.keys.count; first < end;) {
-    const std::uint32_t middle = first + (end - first) / 2;
-    if (text(key(middle).text) < wanted) {
-      first = middle + 1;
-    } else {
-      end = middle;
-    }
-  }
+template <class Key, class KeyAt>
+std::vector<std::uint32_t> bundle_reader::search_keys(const Key& wanted,
+                                                      const KeyAt& key_at) const {
+  const auto all = std::views::iota(0U, tables_.keys.count);
+  const auto key_of = [&](std::uint32_t index) { return key_at(index).first; };
+  const auto first =
+      static_cast<std::uint32_t>(std::ranges::lower_bound(all, wanted, {}, key_of) - all.begin());
   std::vector<std::uint32_t> matches;
-  for (std::uint32_t i = first; i < tables_.keys.count && text(key(i).text) == wanted; ++i) {
-    if (key(i).kernel_and_loose % 2 != key(first).kernel_and_loose % 2) break;
-    matches.push_back(key(i).kernel_and_loose / 2);
+  for (std::uint32_t i = first; i < tables_.keys.count && key_of(i) == wanted; ++i) {
+    if (key_at(i).second % 2 != key_at(first).second % 2) break;
+    matches.push_back(key_at(i).second / 2);
     require(matches.back() < kernel_count(), "a name points at no kernel");
   }
   return matches;
 }
 
-std::string_view bundle_reader::stored_bytes(const part_record& part, std::string& buffer) const {
+std::vector<std::uint32_t> bundle_reader::kernels_with_key(std::string_view wanted) const {
+  if (header_.format == 1) {
+    return search_keys(wanted, [&](std::uint32_t index) {
+      const auto key = record<text_key_record>(tables_.keys, index);
+      return std::pair(text(key.text), key.kernel_and_loose);
+    });
+  }
+  return search_keys(checksum(wanted), [&](std::uint32_t index) {
+    const auto key = record<key_record>(tables_.keys, index);
+    return std::pair(std::uint64_t{key.hash_high} << 32 | key.hash_low, key.kernel_and_loose);
+  });
+}
+
+std::string_view bundle_reader::stored_bytes(std::uint32_t index, std::string& buffer) const {
+  const part_record record = part(index);
   const std::uint64_t room = header_.total_size - sizeof header_ - header_.index_size;
-  require(part.offset <= room && part.stored_size <= room - part.offset, "a part lies outside it");
-  require(part.stored_size <= max_image_bytes, "a part is over the limit of 1 GiB");
+  require(record.offset <= room && record.stored_size <= room - record.offset,
+          "a part lies outside it");
+  require(record.stored_size <= max_image_bytes, "a part is over the limit of 1 GiB");
   const std::string_view stored =
-      source_(sizeof header_ + header_.index_size + part.offset, part.stored_size, buffer);
-  require(checksum(stored) == part.checksum, "a part has a wrong checksum");
+      source_(sizeof header_ + header_.index_size + record.offset, record.stored_size, buffer);
+  const std::uint32_t base = details_of_part(index).base;
+  const auto of_base = base != absent ? std::optional(part(base).checksum) : std::nullopt;
+  require(part_checksum(stored, of_base) == record.checksum, "a part has a wrong checksum");
   return stored;
 }
 
-std::string bundle_reader::unpack(const part_record& part) const {
-  std::string buffer;
-  const std::string_view stored = stored_bytes(part, buffer);
-  if ((part.flags & part_record::compressed) != 0) return decompress_zstd(stored, part.size);
-  if (buffer.empty()) buffer = stored;
-  return buffer;
+std::uint64_t part_checksum(std::string_view stored, std::optional<std::uint64_t> of_base) {
+  return of_base ? detail::mix(*of_base, checksum(stored)) : checksum(stored);
 }
 
 }  // namespace cudacompat::format

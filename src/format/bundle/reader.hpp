@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "format/base/bytes.hpp"
+#include "format/bundle/index_pages.hpp"
 #include "format/bundle/layout.hpp"
 
 namespace cudacompat::format {
@@ -33,7 +34,7 @@ class bundle_reader {
 
   const bundle_header& header() const { return header_; }
   std::string_view label() const { return text(tables_.label); }
-  std::string_view text(string_id id) const { return string_at(strings_, id); }
+  std::string_view text(string_id id) const;
 
   std::uint32_t kernel_count() const { return tables_.kernels.count; }
   std::uint32_t variant_count() const { return tables_.variants.count; }
@@ -54,23 +55,27 @@ class bundle_reader {
   /// The kernels that have this key exactly, or else those that have it loosely.
   std::vector<std::uint32_t> kernels_with_key(std::string_view wanted) const;
 
-  /// A part as it is stored, in place or in `buffer`.
-  std::string_view stored_bytes(const part_record& part, std::string& buffer) const;
-  std::string unpack(const part_record& part) const;
+  /// A part as it is stored, in place or in `buffer`. Fails if its checksum is wrong.
+  std::string_view stored_bytes(std::uint32_t part, std::string& buffer) const;
 
  private:
   template <class Record>
   Record record(table_ref table, std::uint64_t index) const;
 
+  template <class Key, class KeyAt>
+  std::vector<std::uint32_t> search_keys(const Key& wanted, const KeyAt& key_at) const;
+
   byte_source source_;
   bundle_header header_;
   std::string index_buffer_;
-  std::string_view index_;
+  std::optional<index_pages> index_;
   index_header tables_;
   index_details details_ = {};
   string_id empty_string_ = 0;
-  std::string_view strings_;
 };
+
+/// The `checksum` of a `part_record`.
+std::uint64_t part_checksum(std::string_view stored, std::optional<std::uint64_t> of_base);
 
 using shared_reader = std::shared_ptr<const bundle_reader>;
 

@@ -10,7 +10,6 @@
 #include "format/base/limits.hpp"
 #include "format/bundle/catalogue.hpp"
 #include "format/bundle/layout.hpp"
-#include "format/names/normal_form.hpp"
 
 namespace cudacompat::format {
 namespace {
@@ -36,7 +35,7 @@ class index_writer {
     index_header tables{};
     tables.label = intern(label);
     index_details details{};
-    std::string bytes(sizeof tables + sizeof details, '\0');
+    std::string bytes(index_start_size, '\0');
     const auto place = [&](const auto& table) {
       const table_ref where{u32(bytes.size()), u32(table.size())};
       for (const auto& record : table) bytes += bytes_of(record);
@@ -51,8 +50,7 @@ class index_writer {
     details.kernels = place(kernel_details_);
     details.parts = place(part_details_);
     tables.strings = place(strings_);
-    return bytes.replace(0, sizeof tables + sizeof details,
-                         cat(bytes_of(tables), bytes_of(details)));
+    return bytes.replace(0, index_start_size, cat(bytes_of(tables), bytes_of(details)));
   }
 
   std::uint64_t parts_size() const { return parts_size_; }
@@ -66,19 +64,17 @@ class index_writer {
   }
 
   void add_kernels() {
-    std::set<std::tuple<std::string, bool, std::uint32_t>> keys;
+    std::set<std::tuple<std::uint64_t, bool, std::uint32_t>> keys;
     for (const catalogue::kernel& kernel : contents_.kernels) {
       const std::uint32_t id = u32(kernels_.size());
       kernels_.push_back({intern(kernel.name), intern(join(kernel.aliases, "\n"))});
       kernel_details_.push_back({intern(kernel.source), intern(kernel.template_parameters),
                                  intern(kernel.glossary), u32(kernel.linkage)});
-      for (const std::string& symbol : kernel.symbols) keys.emplace(symbol, false, id);
-      if (!contents_.has_readable_names) continue;
-      for (lookup_key& key : lookup_keys(kernel.name)) keys.emplace(key.text, key.loose, id);
-      for (const std::string& alias : kernel.aliases)
-        keys.emplace(key_form(normal_form(alias)), false, id);
+      for (const std::string& symbol : kernel.symbols) keys.emplace(checksum(symbol), false, id);
+      for (const lookup_key& key : kernel.keys) keys.emplace(checksum(key.text), key.loose, id);
     }
-    for (const auto& [text, loose, id] : keys) keys_.push_back({intern(text), id * 2 + loose});
+    for (const auto& [hash, loose, id] : keys)
+      keys_.push_back({u32(hash >> 32), u32(hash), id * 2 + loose});
   }
 
   void add_variant(const catalogue::variant& variant) {
@@ -103,18 +99,16 @@ class index_writer {
   }
 
   void add_part(const part& piece, std::uint32_t unit) {
-    const bool is_compressed = piece.plain_size != 0;
-    const int flags = (is_compressed ? part_record::compressed : 0) |
-                      (piece.line_info ? part_record::line_info : 0) |
+    const int flags = (piece.line_info ? part_record::line_info : 0) |
                       (piece.debug ? part_record::debug : 0) |
                       (piece.is_relocatable ? part_record::relocatable : 0);
     parts_.push_back(
-        {parts_size_, piece.bytes.size(), is_compressed ? piece.plain_size : piece.bytes.size(),
-         checksum(piece.bytes), unit, u32(variables_.size()), u32(piece.symbols.variables.size()),
-         intern(piece.floor_feature), record_of(piece.isa), record_of(piece.verified_by),
+        {parts_size_, piece.bytes.size(), piece.bytes.size(), checksum(piece.bytes), unit,
+         u32(variables_.size()), u32(piece.symbols.variables.size()), intern(piece.floor_feature),
+         record_of(piece.isa), record_of(piece.verified_by),
          static_cast<std::uint16_t>(piece.jit.max_registers), static_cast<std::uint8_t>(flags), 0});
     part_details_.push_back({intern(contents_.sources[unit]), intern(piece.jit.others),
-                             u32(piece.symbols.local_addresses)});
+                             u32(piece.symbols.local_addresses), absent});
     parts_size_ += piece.bytes.size();
     for (const variable_symbol& variable : piece.symbols.variables) {
       const std::string& name = contents_.has_readable_names ? variable.name : variable.symbol;
@@ -149,15 +143,7 @@ std::string write(const catalogue& contents, std::string_view label) {
     fail(errc::unsupported_format, "The bundle's names are over the limit of 256 MiB.");
   }
 
-  bundle_header header{{},
-                       bundle_format,
-                       u32(index.size()),
-                       checksum(index),
-                       sizeof(bundle_header) + index.size() + writer.parts_size()};
-  bundle_magic.copy(header.magic, sizeof header.magic);
-  std::string bytes;
-  bytes.reserve(header.total_size);
-  bytes.append(bytes_of(header)).append(index);
+  std::string bytes = start_of_bundle(index, writer.parts_size());
   for (const catalogue::variant& variant : contents.variants) {
     for (const catalogue::placed_part& placed : variant.parts) bytes += placed.piece->bytes;
   }
@@ -165,6 +151,19 @@ std::string write(const catalogue& contents, std::string_view label) {
 }
 
 }  // namespace
+
+std::string start_of_bundle(std::string_view index, std::uint64_t parts_size) {
+  bundle_header header{{},
+                       bundle_format,
+                       u32(index.size()),
+                       checksum(index),
+                       sizeof(bundle_header) + index.size() + parts_size};
+  bundle_magic.copy(header.magic, sizeof header.magic);
+  std::string bytes;
+  bytes.reserve(header.total_size);
+  bytes.append(bytes_of(header)).append(index);
+  return bytes;
+}
 
 std::string write_bundle(const std::vector<build>& builds, std::string_view label) {
   const catalogue contents(builds);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -11,8 +12,13 @@ namespace cudacompat::format {
 std::string decompress_zstd(std::string_view packed, std::uint64_t size);
 std::string decompress_lz4(std::string_view packed, std::uint64_t size);
 
-/// Room for the result, unless the size is over the limit or beyond the codec's best ratio.
-std::string room_to_decompress(std::string_view packed, std::uint64_t size,
-                               std::uint64_t best_ratio);
+/// Fills `room` exactly. `prefix` is the text that the frame was compressed against.
+void decompress_zstd_into(std::span<char> room, std::string_view packed,
+                          std::string_view prefix = {});
+
+inline constexpr std::uint64_t best_zstd_ratio = 32768;
+
+/// Fails if the size is over the limit, or beyond the codec's best ratio.
+void check_claimed_size(std::uint64_t packed_size, std::uint64_t size, std::uint64_t best_ratio);
 
 }  // namespace cudacompat::format

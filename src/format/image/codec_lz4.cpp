@@ -6,7 +6,8 @@
 namespace cudacompat::format {
 
 std::string decompress_lz4(std::string_view packed, std::uint64_t size) {
-  std::string plain = room_to_decompress(packed, size, 256);
+  check_claimed_size(packed.size(), size, 256);
+  std::string plain(size, '\0');
   const int room = static_cast<int>(size);
   require(LZ4_decompress_safe(packed.data(), plain.data(), static_cast<int>(packed.size()), room) ==
               room,
