@@ -47,6 +47,8 @@ cudacompat_add_bundle(test_bundles NAME shared_state SOURCES kernels/shared_stat
 cudacompat_add_bundle(test_bundles NAME linked SOURCES kernels/linked/callers.cu kernels/linked/callees.cu
   ARCHITECTURES 75-virtual 90-real INSTANTIATE "constant<2>" OPTIONS -rdc=true)
 cudacompat_add_bundle(test_bundles NAME rewritten SOURCES kernels/rewritten.cu ARCHITECTURES 75-virtual)
+cudacompat_add_bundle(test_bundles NAME separable SOURCES kernels/separable.cu ARCHITECTURES none
+  INSTANTIATE "add<5>")
 cudacompat_add_bundle(test_bundles NAME libraries SOURCES kernels/libraries.cu ARCHITECTURES none)
 
 # One ctest test for each file, so that `ctest -R` finds it by the file's name.

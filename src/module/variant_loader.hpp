@@ -17,6 +17,7 @@ struct code_location {
   std::uint32_t variant = 0;
   ptx_version restamp_to = {};
   std::optional<std::uint32_t> unit = {};  ///< The source, if NVRTC made it.
+  bool lacks_kernels = false;              ///< NVRTC was given only one of the source's.
 };
 
 class variant_loader;

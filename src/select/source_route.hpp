@@ -27,8 +27,12 @@ class source_route {
   };
 
   source_order order_for(std::uint32_t part) const;
+  /// For the wanted kernel without the others, if that may be possible.
+  std::optional<source_order> order_for_one_kernel(std::uint32_t part) const;
+  std::optional<code_location> find_part(std::uint32_t part);
+  code_location compile_part(std::uint32_t part, const candidate& candidate);
   std::vector<code_location> find(std::uint32_t source_variant);
-  code_location location_of(format::shared_reader result, std::uint32_t part) const;
+  code_location location_of(format::shared_reader result, const source_order& order) const;
 
   module_state& module_;
   const request& wanted_;

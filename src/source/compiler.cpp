@@ -1,6 +1,7 @@
 #include "source/compiler.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "common/failure.hpp"
 #include "common/refusal.hpp"
@@ -9,6 +10,7 @@
 #include "format/ptx/reader.hpp"
 #include "source/compiler_options.hpp"
 #include "source/nvrtc_input.hpp"
+#include "source/one_kernel.hpp"
 #include "system/nvrtc.hpp"
 
 namespace cudacompat::load {
@@ -51,10 +53,21 @@ format::build build_from(system::nvrtc_output& out, const candidate& candidate,
   return format::build_from_ptx(out.ptx, {late_symbol});
 }
 
+void require_separable(const std::string& kernel, const std::vector<std::string>& separable) {
+  if (std::ranges::count(separable, kernel) == 0)
+    throw refusal{"it cannot be compiled without the other kernels", 0, errc::compile_failed};
+}
+
 }  // namespace
 
-format::build compile_source(const format::source_package& source, const specialisation& extra,
+format::build compile_source(const format::source_package& whole, const specialisation& extra,
                              const candidate& candidate, const progress* watcher) {
+  std::optional<format::source_package> narrowed;
+  if (!extra.only_kernel.empty()) {
+    require_separable(extra.only_kernel, whole.separable_kernels);
+    narrowed = with_only_kernel(whole, extra.only_kernel);
+  }
+  const format::source_package& source = narrowed ? *narrowed : whole;
   const nvrtc_input input(source, utf8_path(candidate.nvrtc), candidate.code.toolkit);
   system::nvrtc_job job = job_for(source, input, extra, candidate.code);
   if (watcher != nullptr) job.cancelled = &watcher->cancelled;
@@ -64,6 +77,8 @@ format::build compile_source(const format::source_package& source, const special
   if (watcher != nullptr) watcher->check();
   if (out.status == out.out_of_memory) fail(errc::out_of_memory, "NVRTC ran out of memory.");
   if (out.status != 0) throw refusal{std::string(trim(out.log)), 0, errc::compile_failed};
+  // `pack` may have checked the source for another target.
+  if (narrowed) require_separable(extra.only_kernel, separable_kernels(format::clean_ptx(out.ptx)));
 
   format::build made = build_from(
       out, candidate, extra.late_kernel.empty() ? std::string_view() : out.symbols.back());

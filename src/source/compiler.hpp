@@ -12,10 +12,11 @@ namespace cudacompat::load {
 struct specialisation {
   std::vector<std::string> definitions = {};
   std::string late_kernel = {};  ///< A template kernel that was not built ahead.
+  std::string only_kernel = {};  ///< The readable name of a kernel to compile without the others.
 };
 
 /// Has the NVRTC of `candidate` make its code. PTX comes split, and restamped if `candidate` says
-/// so. Throws a `refusal` with the compiler's log.
+/// so. Throws a `refusal` with the compiler's log, or if a kernel cannot be compiled alone.
 format::build compile_source(const format::source_package& source, const specialisation& extra,
                              const candidate& candidate, const progress* watcher = nullptr);
 

@@ -82,6 +82,20 @@ std::vector<directive> directives_in(std::string_view source) {
   return found;
 }
 
+std::vector<std::string_view> tokens_of(std::string_view source) {
+  std::vector<std::string_view> tokens;
+  while (skip_blanks(source), !source.empty()) {
+    if (source.front() == '#') {
+      tokens.push_back(take_directive(source).text);
+      continue;
+    }
+    const std::string_view token = source.substr(0, step_size(source));
+    if (token != "\n" && !token.starts_with("//")) tokens.push_back(token);
+    source.remove_prefix(token.size());
+  }
+  return tokens;
+}
+
 std::string with_directives(
     std::string_view source,
     const std::function<std::optional<std::string>(const directive&)>& replacement) {

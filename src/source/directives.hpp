@@ -21,6 +21,9 @@ struct directive {
 /// Those outside comments and strings, whichever way the `#if`s go.
 std::vector<directive> directives_in(std::string_view source);
 
+/// Words, literals, whole directives and single marks, without the comments.
+std::vector<std::string_view> tokens_of(std::string_view source);
+
 /// The source with each directive as `replacement` gives it; nothing leaves one as it is.
 std::string with_directives(
     std::string_view source,

@@ -51,7 +51,8 @@ std::string compile_to_bundle(const source_order& order, const candidate& candid
 std::string source_order::key() const {
   const format::part_record source = bundle->part(part);
   return digest(cat(recipe_version, ' ', source.checksum, ' ', source.size, ' ', gpu, '\n',
-                    format::normal_form(extra.late_kernel), '\n', join(extra.definitions, "\n")));
+                    format::normal_form(extra.late_kernel), '\n', extra.only_kernel, '\n',
+                    join(extra.definitions, "\n")));
 }
 
 source_store::cell& source_store::cell_of(const std::string& key) {
@@ -92,6 +93,13 @@ format::shared_reader source_store::compile(const source_order& order, const can
     own.refusals.emplace(recipe, refused);
     throw;
   }
+}
+
+bool source_store::is_first_to_compile(const source_order& whole, std::string_view kernel) {
+  cell& own = cell_of(whole.key());
+  const std::lock_guard lock(own.mutex);
+  if (own.first_kernel.empty() && !own.latest) own.first_kernel = kernel;
+  return own.first_kernel == kernel;
 }
 
 void source_store::discard(const source_order& order) {

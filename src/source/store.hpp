@@ -35,6 +35,9 @@ class source_store {
   format::shared_reader compile(const source_order& order, const candidate& candidate,
                                 const progress* watcher);
 
+  /// Whether no other kernel of this source has had to be compiled before.
+  bool is_first_to_compile(const source_order& whole, std::string_view kernel);
+
   /// For a result that turned out to be damaged.
   void discard(const source_order& order);
 
@@ -46,6 +49,7 @@ class source_store {
     std::mutex mutex;
     format::shared_reader latest;
     std::map<std::string, refusal> refusals;
+    std::string first_kernel;
   };
   cell& cell_of(const std::string& key);
 

@@ -34,6 +34,7 @@
 #include "select/probe.hpp"
 #include "source/compiler_options.hpp"
 #include "source/directives.hpp"
+#include "source/one_kernel.hpp"
 
 namespace {
 
@@ -50,7 +51,11 @@ std::string with_checksums(std::string bytes) {
     const std::uint64_t sum = cc::checksum(of);
     bytes.replace(at, sizeof sum, format::bytes_of(sum));
   };
-  for (std::uint64_t i = 0; i < std::min(tables.parts.count, 64U); ++i) {
+  const bool is_plain =
+      header.format == 1 ||
+      format::read_at<format::index_details>(bytes, sizeof header + sizeof tables).unpacked_size ==
+          0;
+  for (std::uint64_t i = 0; is_plain && i < std::min(tables.parts.count, 64U); ++i) {
     const std::size_t at = sizeof header + tables.parts.offset + i * sizeof(format::part_record);
     const auto part = format::read_at<format::part_record>(bytes, at);
     put(at + offsetof(format::part_record, checksum),
@@ -72,6 +77,7 @@ void read_ptx(std::string_view bytes) {
   format::unproven_need(text, bytes, false);
   cc::cli::minified(cc::cli::distinct_instructions(text));
   cc::cli::with_block_registers(text);
+  cc::load::separable_kernels(text);
   std::vector<std::string_view> variables;
   for (const format::ptx_statement& each : format::read_ptx_statements(text)) {
     if (each.is_data() && variables.size() < 2) variables.push_back(each.name);
@@ -130,6 +136,7 @@ void read_text(std::string_view bytes) {
   const std::string normal = format::normal_form(format::readable_name(bytes));
   format::lookup_keys(normal);
   format::match_literals(format::spelt_out(normal, "ns", bytes, bytes), normal, bytes);
+  cc::load::with_only_kernel({{{"a.cu", std::string(bytes)}}}, "k<1>()");
   cc::load::with_directives(bytes, [](const cc::load::directive& each) {
     return each.included.empty() ? std::nullopt : std::optional(cc::load::including(each, "a.h"));
   });

@@ -2,6 +2,7 @@
 #include "gpu/gpu.hpp"
 #include "launches.hpp"
 #include "libraries.hpp"
+#include "separable.hpp"
 #include "shared_state.hpp"
 #include "shared_state_whole.hpp"
 #include "tuned.hpp"
@@ -160,6 +161,14 @@ TEST_CASE("a launch overlaps the one before it only if it asks to and its code c
     must(cc::synchronize(stream));
     CHECK(first_of(flags) == (config.may_overlap && loaded.target().sm >= 90 ? 1 : 2));
   }
+}
+
+TEST_CASE("a kernel that is compiled alone sees the lines and macros of the whole source") {
+  const auto cell = on_device(std::vector<int>(1));
+  must(must(cc::select<void(int*)>(separable, "line")).launch({1, 1}, cell.data()));
+  CHECK(first_of(cell) == 25007);
+  must(must(cc::select<void(int*)>(separable, "add<5>")).launch({1, 1}, cell.data()));
+  CHECK(first_of(cell) == 25012);
 }
 
 }  // namespace test

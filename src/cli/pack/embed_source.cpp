@@ -12,6 +12,7 @@
 #include "format/bundle/ingest.hpp"
 #include "format/bundle/writer.hpp"
 #include "source/compiler.hpp"
+#include "source/one_kernel.hpp"
 #include "system/nvrtc_search.hpp"
 
 namespace cudacompat::cli {
@@ -41,15 +42,32 @@ std::vector<architecture> targets_to_check(const toolkit& tools,
   return {tools.targets().front(), tools.targets().back()};
 }
 
-/// The kernels that NVRTC makes of the source, as a bundle without code; empty if there are none.
-std::string listing_of(const format::source_package& source, const candidate& candidate) {
+/// With few kernels, reading the headers a second time would cost more than the first has saved.
+std::vector<std::string> worth_separating(const format::source_package& source,
+                                          const format::build& made) {
+  constexpr std::size_t few_kernels = 8;
+  std::vector<std::string> names;
+  for (const format::part& piece : made.parts) {
+    if (!piece.symbols.variables.empty() ||
+        piece.symbols.local_addresses != format::local_addresses::none)
+      return {};
+    std::ranges::move(load::separable_kernels(piece.bytes), std::back_inserter(names));
+  }
+  if (names.size() <= few_kernels || format::mentions(source, "__COUNTER__")) return {};
+  return names;
+}
+
+/// The output is a bundle without code that lists the kernels, or empty if there are none. The log
+/// has a line for each that can be compiled alone.
+tool_result listing_of(const format::source_package& source, const candidate& candidate) {
   std::vector<format::build> made = {load::compile_source(source, {}, candidate)};
+  const std::string separable = join(worth_separating(source, made.front()), "\n");
   bool has_kernel = false;
   for (format::part& piece : made.front().parts) {
     piece.bytes.clear();
     has_kernel |= !piece.symbols.kernels.empty();
   }
-  return has_kernel ? format::write_bundle(made, "") : "";
+  return {true, separable, has_kernel ? format::write_bundle(made, "") : ""};
 }
 
 checked_source check(const project& work, const source_unit& source, const nvrtc_info& nvrtc,
@@ -63,9 +81,10 @@ checked_source check(const project& work, const source_unit& source, const nvrtc
       const std::string recipe =
           cat("listing ", format::bundle_format, stamp_of(utf8_path(nvrtc.path)), target,
               format::write_source_package(package));
-      const auto compile = [&] { return tool_result{true, {}, listing_of(package, compiler)}; };
-      std::string listing = work.earlier->get(recipe, compile).output;
-      return {std::move(package), std::move(listing)};
+      tool_result listed = work.earlier->get(recipe, [&] { return listing_of(package, compiler); });
+      for (const std::string_view kernel : split(listed.log, "\n"))
+        package.separable_kernels.emplace_back(kernel);
+      return {std::move(package), std::move(listed.output)};
     } catch (const load::refusal& refused) {
       if (first_log.empty()) first_log = refused.detail;
     }

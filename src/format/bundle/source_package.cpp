@@ -56,6 +56,7 @@ std::string write_source_package(const source_package& source) {
   bytes += source.carries_includes ? '\1' : '\0';
   put(bytes, source.host_macros);
   put(bytes, source.pre_includes);
+  put(bytes, source.separable_kernels);
   return bytes;
 }
 
@@ -71,6 +72,7 @@ source_package read_source_package(std::string_view bytes) {
   if (!bytes.empty()) {  // Format 1 ends here.
     take(bytes, source.host_macros);
     take(bytes, source.pre_includes);
+    take(bytes, source.separable_kernels);
   }
   require(!source.files.empty(), "a source part has no source");
   return source;

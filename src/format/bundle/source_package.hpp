@@ -18,6 +18,8 @@ struct source_package {
   /// NAME=VALUE: what nvcc's host compiler defines before the source starts, and the files name.
   std::vector<std::string> host_macros = {};
   std::vector<std::string> pre_includes = {};  ///< Names among the files.
+  /// Readable names of those that can be compiled without the others.
+  std::vector<std::string> separable_kernels = {};
 };
 
 std::string write_source_package(const source_package& source);

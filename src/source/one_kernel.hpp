@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "format/bundle/source_package.hpp"
+
+// NVRTC optimises every kernel of a source, whichever is wanted. So the first to be selected is
+// compiled without the others, where nothing could show the difference.
+namespace cudacompat::load {
+
+/// The readable names of the kernels that nothing else in this PTX has a bearing on: they call no
+/// function of the source, and the module has no variable.
+std::vector<std::string> separable_kernels(std::string_view ptx);
+
+/// The source without the code of the kernels that have another name, and on the same lines.
+format::source_package with_only_kernel(format::source_package source, std::string_view kernel);
+
+}  // namespace cudacompat::load
