@@ -34,6 +34,7 @@ def seconds(
 
 
 def nvcc_fatbin(architectures: Sequence[str]) -> list[str]:
-    """The alternative to `pack`, on the same cores."""
+    """The alternative to `pack`, on the same cores, and at its smallest."""
     targets = [f"-gencode=arch=compute_{a},code=[sm_{a},compute_{a}]" for a in architectures]
-    return ["nvcc", "--fatbin", f"--threads={CORES}", *targets]
+    smallest = ["--compress-mode=size", "-Xfatbin=-compress-all"]
+    return ["nvcc", "--fatbin", f"--threads={CORES}", *smallest, *targets]

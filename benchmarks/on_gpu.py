@@ -55,6 +55,10 @@ def hot_path(build: Path, is_old: bool) -> Iterator[Row]:
         yield Row(number, path, "small, as 470" if is_old else "small", ours, alternative, limit)
 
 
+def limited_to(cores: int) -> list[str]:
+    return ["taskset", "-c", f"0-{cores - 1}"] if cores else []
+
+
 @dataclass
 class Case:
     """One way to start. It has caches of its own, so its first run is a first start."""
@@ -62,6 +66,7 @@ class Case:
     command: list[str]
     environment: dict[str, str]
     stdin: str = ""
+    which: str = "all"
     seconds: list[float] = field(default_factory=list)
     run_seconds: list[float] = field(default_factory=list)
     kernels: list[tuple[str, int, int]] = field(default_factory=list)
@@ -82,45 +87,52 @@ class Workload:
         self.folder = build / "benchmarks"
         self.scratch = scratch / name
         self.cases: list[Case] = []
+        self.listed = re.findall(r"KERNEL\((.*)\)", (self.folder / f"{name}.inc").read_text())
+        # The first kernel of a bundle is compressed against no other, which would flatter it.
+        self.one = str(len(self.listed) // 2)
         bundle = self.folder / f"{name}_bundle.bundles/workload.ccb"
         command = [f"{build}/bin/cudacompat", "inspect", f"{bundle}", f"--extract={self.scratch}"]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
 
-    def case(self, command: list[str], environment: dict[str, str], stdin: str = "") -> Case:
+    def case(
+        self, command: list[str], environment: dict[str, str], which: str, stdin: str = ""
+    ) -> Case:
         caches = self.scratch / f"caches{len(self.cases)}"
         own = {"CUDA_CACHE_PATH": f"{caches}/driver", "CUDACOMPAT_CACHE_DIR": f"{caches}/ours"}
-        self.cases.append(Case(command, environment | own, stdin))
+        self.cases.append(Case(command, environment | own, stdin, which))
         return self.cases[-1]
 
-    def ours(self, which: str, route: str) -> Case:
+    def ours(self, which: str, route: str, cores: int = 0) -> Case:
         program = f"{self.folder}/{self.name}_cudacompat"
-        return self.case([program, which], {"CUDACOMPAT_FORCE": route})
+        return self.case([*limited_to(cores), program, which], {"CUDACOMPAT_FORCE": route}, which)
 
     def runtime(self, which: str, route: str) -> Case:
         suffix = "_ptx" if route == "ptx" else ""
-        return self.case([f"{self.folder}/{self.name}_runtime{suffix}", which], {})
+        return self.case([f"{self.folder}/{self.name}_runtime{suffix}", which], {}, which)
 
     def driver(self, which: str, route: str) -> Case:
         """The bare calls on our own parts; or plain NVRTC on the whole source."""
-        listed = re.findall(r"KERNEL\((.*)\)", (self.folder / f"{self.name}.inc").read_text())
         parts = sorted(self.scratch.glob("*.ptx" if route == "ptx" else "*.cubin"))
         pattern = rb"\.entry (\w+)" if route == "ptx" else rb"\.text\.(\w+)"
         found = [(p, s.decode()) for p in parts for s in re.findall(pattern, p.read_bytes())]
         names = subprocess.check_output(["c++filt", *(s for _, s in found)], text=True)
         by_name = dict(zip(re.sub(r"(?m)^void |\(.*", "", names).splitlines(), found, strict=True))
-        wanted = [by_name[name] for name in (listed[:1] if which == "first" else listed)]
+        wanted = [
+            by_name[n] for n in (self.listed if which == "all" else [self.listed[int(which)]])
+        ]
         if route == "source":
             wanted = [(self.folder / f"{self.name}.cu", symbol) for _, symbol in wanted]
 
         files = list(dict.fromkeys(str(part) for part, _ in wanted))
         lines = "".join(f"{files.index(str(part))} {symbol}\n" for part, symbol in wanted)
-        return self.case([f"{self.folder}/start_driver", *files], {}, lines)
+        return self.case([f"{self.folder}/start_driver", *files], {}, which, lines)
 
     def check_outputs(self, reference: Case) -> None:
         for case in self.cases:
-            if case.seconds and len(case.kernels) not in (1, len(reference.kernels)):
-                raise SystemExit(f"{case.command} ran {len(case.kernels)} kernels")
-            for ours, theirs in zip(case.kernels, reference.kernels, strict=False):
+            wanted = reference.kernels
+            if case.which != "all":
+                wanted = [wanted[int(case.which)]]
+            for ours, theirs in zip(case.kernels, wanted if case.seconds else [], strict=True):
                 if ours[0] != theirs[0] or float(ours[0]) == 0:
                     raise SystemExit(f"{case.command} computed {ours[0]}, not {theirs[0]}")
 
@@ -132,6 +144,24 @@ def same_code_row(workload: str, route: str, ours: Case, runtime: Case) -> Row:
     return Row(
         "14", f"Run time, {route}", workload, ours.run_seconds, runtime.run_seconds, [], note=note
     )
+
+
+def over_kernels(work: Workload, runtime: list[float]) -> Iterator[Row]:
+    """First starts from PTX, for kernels of all sizes, and on a notebook's cores too."""
+    count = len(work.listed)
+    indices = range(0, count, 3 if work.name == "realistic" else count // 3)
+    for number, path, cases in [
+        (
+            "7",
+            "First kernel, PTX, first start, over its kernels",
+            [work.ours(str(i), "ptx") for i in indices],
+        ),
+        ("7", "The same on 4 cores", [work.ours(str(i), "ptx", 4) for i in indices]),
+        ("8", "All kernels, PTX, first start, 4 cores", [work.ours("all", "ptx", 4)]),
+    ]:
+        for case in cases:
+            case.run()
+        yield Row(number, path, work.name, [case.seconds[0] for case in cases], runtime, [])
 
 
 def start_up(work: Workload, runs: int, cubins_only: bool) -> Iterator[Row]:
@@ -149,32 +179,28 @@ def start_up(work: Workload, runs: int, cubins_only: bool) -> Iterator[Row]:
 
     cold, warm = slice(0, 1), slice(1, None)
     is_small = work.name == "small"
-    first, every = three("first", "cubin"), three("all", "cubin")
+    first, every = three(work.one, "cubin"), three("all", "cubin")
     for case in first + every:
         case.run()
     repeat(first if is_small else first + every)
     yield row("4" if is_small else "5", "First kernel, cubin", first, warm)
     if is_small:
-        started = Case([first[0].command[0], "first", "started"], first[0].environment)
-        repeat([started])
-        yield Row(
-            "4",
-            "The same, library started",
-            work.name,
-            started.seconds,
-            first[1].seconds[warm],
-            first[2].seconds[warm],
-        )
+        started = Case([*first[0].command, "started"], first[0].environment)
+        unstarted = Case([*first[1].command, "unstarted"], first[1].environment)
+        repeat([started, unstarted])
+        ours, theirs, limit = (case.seconds[warm] for case in first)
+        yield Row("4", "The same, both started", work.name, started.seconds, theirs, limit)
+        yield Row("4", "The same, neither started", work.name, ours, unstarted.seconds, limit)
     else:
         yield row("6", "All kernels, cubin", every, warm)
     yield same_code_row(work.name, "cubin", every[0], every[1])
 
     if not cubins_only:
-        ptx, all_ptx = three("first", "ptx"), work.ours("all", "ptx")
-        source, nvrtc = work.ours("first", "source"), work.driver("first", "source")
+        ptx, all_ptx = three(work.one, "ptx"), work.ours("all", "ptx")
+        source, nvrtc = work.ours(work.one, "source"), work.driver(work.one, "source")
         if is_small:  # Brings the compilers into the page cache, so that no side pays for that.
-            work.ours("first", "ptx").run()
-            work.ours("first", "source").run()
+            work.ours(work.one, "ptx").run()
+            work.ours(work.one, "source").run()
         for case in (ptx[0], ptx[2], all_ptx):
             case.run()
         # Each of these keeps one core busy, for minutes on the largest workload.
@@ -184,6 +210,7 @@ def start_up(work: Workload, runs: int, cubins_only: bool) -> Iterator[Row]:
         yield row("7", "First kernel, PTX, first start", ptx, cold)
         if not is_small:  # The runtime compiles every kernel for the first.
             yield row("8", "All kernels, PTX, first start", [all_ptx, ptx[1]], cold)
+            yield from over_kernels(work, ptx[1].seconds[cold])
         yield row("9", "First kernel, PTX, later starts", ptx, warm)
         yield row("10", "First kernel, source, first start", [source, nvrtc], cold)
         yield Row(

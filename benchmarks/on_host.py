@@ -1,10 +1,9 @@
 """The rows that need no GPU: what building with cudacompat costs."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import workloads
 from commands import cost_of, nvcc_fatbin, seconds
 from table import Row
 
@@ -16,16 +15,22 @@ def size_of(path: Path) -> list[float]:
     return [path.stat().st_size]
 
 
-def packing(name: str, build: Path, scratch: Path, runs: int) -> Iterator[Row]:
-    source = workloads.write(name, scratch)
-    bundle, fatbin = source.with_suffix(".ccb"), source.with_suffix(".fatbin")
-    pack: list[str | Path] = [build / "bin/cudacompat", "pack", source, "--name", "w", "-o", bundle]
-    runs = runs if name == "small" else 1
-    ours = cost_of([*pack, "--architectures", ";".join(ARCHITECTURES)], runs)
-    theirs = cost_of([*nvcc_fatbin(ARCHITECTURES), source, "-o", fatbin], runs)
-    yield Row("12", "Size for 75 80 90 120", name, size_of(bundle), size_of(fatbin), [], "B")
-    yield Row("", "Time to build that", name, ours[0], theirs[0], [])
-    yield Row("", "Its largest process", name, ours[1], theirs[1], [], "B")
+def packing(
+    name: str, sources: Sequence[Path], options: Sequence[str], build: Path, scratch: Path
+) -> Iterator[Row]:
+    bundle = scratch / "packed.ccb"
+    pack: list[str | Path] = [build / "bin/cudacompat", "pack", *sources, "--name=w", "-o", bundle]
+    runs = 5 if name == "small" else 1
+    ours = cost_of([*pack, "--architectures", ";".join(ARCHITECTURES), "--", *options], runs)
+    fatbin = scratch / "packed.fatbin"
+    costs, size = [], 0.0
+    for source in sources:
+        costs.append(cost_of([*nvcc_fatbin(ARCHITECTURES), *options, source, "-o", fatbin], runs))
+        size += size_of(fatbin)[0]
+    times = [sum(cost[0][run] for cost in costs) for run in range(runs)]
+    yield Row("12", "Size for 75 80 90 120", name, size_of(bundle), [size], [], "B")
+    yield Row("", "Time to build that", name, ours[0], times, [])
+    yield Row("", "Its largest process", name, ours[1], max(cost[1] for cost in costs), [], "B")
 
 
 def inspecting(build: Path, runs: int) -> Iterator[Row]:

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import workloads
-from on_gpu import AS_DRIVER_470, Case, repetitions
+from on_gpu import AS_DRIVER_470, Case, limited_to, repetitions
 from table import Row
 
 HOT_CALLS = [
@@ -62,8 +62,7 @@ class Programs:
     def case(self, program: str, which: str, cores: int = 0) -> Case:
         caches = self.scratch / str(next(self.made))
         own = {"CUDA_CACHE_PATH": f"{caches}/driver", "CUDACOMPAT_CACHE_DIR": f"{caches}/ours"}
-        limited = ["taskset", "-c", f"0-{cores - 1}"] if cores else []
-        return Case([*limited, f"{self.folder}/{self.name}_{program}", which], own)
+        return Case([*limited_to(cores), f"{self.folder}/{self.name}_{program}", which], own)
 
     def row(self, number: str, path: str, ours: list[float], theirs: list[float]) -> Row:
         return Row(number, path, self.name, ours, theirs, [])
@@ -83,7 +82,7 @@ def check_same(ours: Case, theirs: Case) -> None:
 
 
 def from_cubins(work: Programs, runs: int) -> Iterator[Row]:
-    for which in ("first",) if work.name == "small" else ("first", "all"):
+    for which in ("0",) if work.name == "small" else ("0", "all"):
         pair = [work.case("our_runtime", which), work.case("runtime", which)]
         whole: list[list[float]] = [[], []]
         # A process varies far more than the two differ, so there are many, in changing order.
@@ -93,7 +92,7 @@ def from_cubins(work: Programs, runs: int) -> Iterator[Row]:
                 pair[index].run()
                 whole[index].append(time.perf_counter() - start)
         check_same(*pair)
-        kernels = "First kernel" if which == "first" else "Every kernel in turn"
+        kernels = "First kernel" if which == "0" else "Every kernel in turn"
         yield work.row("19", f"{kernels}, cubin", pair[0].seconds[1:], pair[1].seconds[1:])
         yield work.row("19", "The same, whole process", whole[0][1:], whole[1][1:])
     if work.name == "small":
@@ -102,7 +101,7 @@ def from_cubins(work: Programs, runs: int) -> Iterator[Row]:
 
 
 def from_ptx(work: Programs, runs: int) -> Iterator[Row]:
-    first = [work.case("our_runtime_ptx", "first"), work.case("runtime_ptx", "first")]
+    first = [work.case("our_runtime_ptx", "0"), work.case("runtime_ptx", "0")]
     every = [work.case("our_runtime_ptx", "all"), work.case("runtime_ptx", "all")]
     with ThreadPoolExecutor() as pool:  # Each keeps one core busy for long.
         list(pool.map(Case.run, [first[1], every[1]]))

@@ -1,6 +1,7 @@
 """Prints the benchmark table: cudacompat beside the best alternative and the driver's limit."""
 
 import argparse
+import shlex
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -35,9 +36,13 @@ def measure(arguments: argparse.Namespace, scratch: Path) -> Iterator[table.Row]
         yield from on_gpu.features(build)
     if "host" in arguments.groups:
         for name in arguments.workloads:
-            yield from on_host.packing(name, build, scratch, arguments.runs)
+            yield from on_host.packing(name, [workloads.write(name, scratch)], [], build, scratch)
         yield from on_host.inspecting(build, arguments.runs)
         yield from on_host.including(build, scratch, arguments.runs)
+    if arguments.sources:
+        options = shlex.split(arguments.nvcc_options)
+        name = f"{len(arguments.sources)} files"
+        yield from on_host.packing(name, arguments.sources, options, build, scratch)
     for package in arguments.packages:
         yield from on_host.on_package(package, build, scratch, arguments.runs)
     if "tools" in arguments.groups:
@@ -59,6 +64,8 @@ def main() -> None:
     parser.add_argument("--workloads", nargs="+", choices=names, default=names)
     about_packages = "wheels and .conda files to audit and widen"
     parser.add_argument("--packages", nargs="+", type=Path, default=[], help=about_packages)
+    parser.add_argument("--sources", nargs="+", type=Path, help="a code base of yours, to pack")
+    parser.add_argument("--nvcc-options", default="", help="what those sources need")
     parser.add_argument("--runs", type=int, default=7, help="fresh processes for each figure")
     parser.add_argument("--json", type=Path, help="write every sample here")
     parser.add_argument("--chart", type=Path, help="write the start-up times here, as SVG")

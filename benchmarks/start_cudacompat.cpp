@@ -1,4 +1,4 @@
-// start_cudacompat first|all [started]. Nothing of cudacompat runs before the clock starts, unless
+// start_cudacompat INDEX|all [started]. Nothing of cudacompat runs before the clock starts, unless
 // `started` has it make a buffer first, as the runtime always has.
 #include <cudacompat/cudacompat.hpp>
 
@@ -11,7 +11,8 @@ int main(int count, char** words) {
 #include WORKLOAD_LIST
   };
   using signature = void(int, float, CUdeviceptr, CUdeviceptr);
-  const bool wants_first = count > 1 && words[1] == std::string("first");
+  const bool wants_one = count > 1 && words[1] != std::string("all");
+  const char* one = wants_one ? names.at(std::stoul(words[1])) : nullptr;
 
   harness bench;
   if (count > 2) cudacompat::device_buffer<float>::allocate(1).value();
@@ -26,7 +27,7 @@ int main(int count, char** words) {
   };
   bench.measure(
       [&] {
-        if (wants_first) return launch(cudacompat::select<signature>(workload, names[0]).value());
+        if (wants_one) return launch(cudacompat::select<signature>(workload, one).value());
         const cudacompat::module loaded = cudacompat::select(workload).value();
         for (const char* name : names) launch(loaded.kernel<signature>(name).value());
       },

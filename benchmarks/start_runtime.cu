@@ -1,4 +1,5 @@
-// start_runtime first|all|INDEX: nvcc's fatbin, under NVIDIA's runtime or ours.
+// start_runtime INDEX|all [unstarted]: nvcc's fatbin, under NVIDIA's runtime or ours. The runtime
+// has started before the clock does, unless `unstarted` is given.
 #include WORKLOAD_SOURCE
 
 #include "harness.hpp"
@@ -11,7 +12,7 @@ int main(int count, char** words) {
   if (count > 1 && words[1] != std::string("all")) kernels = {kernels.at(std::atoi(words[1]))};
 
   harness bench;
-  harness::require(cudaFree(nullptr));
+  if (count < 3) harness::require(cudaFree(nullptr));
   bench.measure(
       [&] {
         for (const void* kernel : kernels) {

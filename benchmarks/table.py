@@ -44,13 +44,10 @@ class Row:
         gain = f"{rounded(self.gain())}x" if self.alternative else ""
         cells = [self.cell(samples) for samples in (self.ours, self.alternative, self.limit)]
         path = f"{self.path}: {self.note}" if self.note else self.path
-        return "| " + " | ".join([self.number, path, self.workload, *cells, gain]) + " |"
+        return "| " + " | ".join([path, self.workload, *cells, gain]) + " |"
 
 
-HEADER = (
-    "| # | Path | Workload | cudacompat | Alternative | Limit | Gain |\n"
-    "|---|---|---|---|---|---|---|"
-)
+HEADER = "| Path | Workload | cudacompat | Alternative | Limit | Gain |\n|---|---|---|---|---|---|"
 
 
 def as_json(machine: str, rows: list[Row]) -> str:
@@ -68,7 +65,7 @@ def as_chart(rows: list[Row]) -> str:
     shapes = [
         '<rect width="100%" height="100%" fill="white"/>',
         '<text x="10" y="16"><tspan fill="#080">&#9679; cudacompat</tspan> '
-        '<tspan fill="#777">&#9679; the runtime (10: plain NVRTC)</tspan></text>',
+        '<tspan fill="#777">&#9679; the runtime (source: plain NVRTC)</tspan></text>',
     ]
     for power, label in enumerate(["100 us", "1 ms", "10 ms", "100 ms", "1 s", "10 s", "100 s"]):
         x = x_of(10.0 ** (power - 4))
@@ -78,7 +75,7 @@ def as_chart(rows: list[Row]) -> str:
         y = 42 + 18 * index
         ours, other = (x_of(statistics.median(s)) for s in (row.ours, row.alternative))
         shapes += [
-            f'<text x="10" y="{y + 4}">{row.number}. {escape(row.path)}, {row.workload}</text>',
+            f'<text x="10" y="{y + 4}">{escape(row.path)}, {row.workload}</text>',
             f'<path d="M{ours:.0f} {y}H{other:.0f}" stroke="#aaa"/>',
             f'<circle cx="{other:.0f}" cy="{y}" r="4" fill="#777"/>',
             f'<circle cx="{ours:.0f}" cy="{y}" r="4" fill="#080"/>',

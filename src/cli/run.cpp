@@ -3,10 +3,10 @@
 #include <filesystem>
 
 #include "cli/console.hpp"
-#include "cli/inputs/input_files.hpp"
 #include "common/failure.hpp"
 #include "common/utf8.hpp"
 #include "format/host/linked_runtime.hpp"
+#include "system/file.hpp"
 #include "system/process.hpp"
 #include "system/subprocess.hpp"
 
@@ -29,15 +29,16 @@ fs::path find_command(const std::string& name) {
 void say_if_out_of_reach(const std::string& name, const fs::path& runtimes) {
   // A script or an unreadable program may still load libraries that we can serve.
   ignoring_failure([&] {
-    const input_file program(find_command(name));
-    for (const std::string_view library : program.contents.libraries) {
+    system::file file(find_command(name), system::file::mode::read);
+    const format::file_contents program = format::read_contents(file.map());
+    for (const std::string_view library : program.libraries) {
       if (!format::is_runtime_library(library)) continue;
       if (!system::is_present(runtimes / library))
         complain(cat("cudacompat: ", in_quotes(name), " needs ", library,
                      ", which this build of cudacompat lacks, so it keeps NVIDIA's."));
       return;
     }
-    if (format::linked_runtime(program.contents).known()) {
+    if (format::linked_runtime(program).known()) {
       complain(cat("cudacompat: ", in_quotes(name),
                    " holds NVIDIA's static runtime, which cannot be replaced; "
                    "build it with cudacompat_use_runtime, or with nvcc --cudart shared."));

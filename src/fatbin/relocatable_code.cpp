@@ -10,7 +10,7 @@ namespace cudacompat::load {
 part_code relocatable_code(const format::fatbin_entry& entry, const candidate& planned) {
   if (entry.code.kind == code_kind::cubin) return {entry.unpack()};
   part_code code{format::clean_ptx(entry.unpack()), true};
-  const format::jit_options jit = format::jit_options_in(split(entry.ptxas_options(), " "));
+  const format::jit_options jit = format::jit_options_in(entry.ptxas_options());
   code.record.max_registers = static_cast<std::uint16_t>(jit.max_registers);
   code.ptxas_options = jit.others;
   if (format::has_line_info(code.bytes)) code.record.flags |= format::part_record::line_info;

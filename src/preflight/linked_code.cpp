@@ -1,6 +1,7 @@
 #include "preflight/linked_code.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "common/failure.hpp"
 #include "format/image/cubin.hpp"
@@ -105,13 +106,27 @@ bool names_own_target(const linked_fatbin& fatbin) {
   });
 }
 
-/// Whether another fatbin has the same kernels, and a verdict no worse than `at_worst`.
-bool has_sibling(const linked_fatbin& fatbin, const std::vector<fatbin_finding>& fitting,
-                 answer at_worst) {
-  return std::ranges::any_of(fitting, [&](const fatbin_finding& other) {
-    return other.choice.verdict.runs <= at_worst && other.fatbin->symbols() == fatbin.symbols();
-  });
-}
+/// Finds the fatbins that fit the GPU by their kernels.
+class siblings {
+ public:
+  explicit siblings(const std::vector<fatbin_finding>& fitting) : fitting_(fitting) {}
+
+  /// Whether one has the same kernels, and a verdict no worse than `at_worst`.
+  bool has_one_for(const linked_fatbin& fatbin, answer at_worst) {
+    if (best_.empty()) {  // Only now, since listing symbols unpacks code.
+      for (const fatbin_finding& each : fitting_) {
+        answer& best = best_.try_emplace(each.fatbin->symbols(), answer::no).first->second;
+        best = std::min(best, each.choice.verdict.runs);
+      }
+    }
+    const auto found = best_.find(fatbin.symbols());
+    return found != best_.end() && found->second <= at_worst;
+  }
+
+ private:
+  const std::vector<fatbin_finding>& fitting_;
+  std::map<std::set<std::string>, answer> best_;
+};
 
 /// Of libcudadevrt, which only kernels that launch others need.
 bool is_device_runtime(const linked_fatbin& fatbin) {
@@ -259,6 +274,7 @@ std::vector<fatbin_finding> judge_fatbins(const std::vector<linked_fatbin>& fatb
   const auto matters = [](const linked_fatbin& fatbin) {
     return fatbin.group->is_relocatable || may_hold_kernels(fatbin);
   };
+  siblings alike(fitting);
   std::vector<fatbin_finding> findings;
   for (const fatbin_finding& each : unfit) {
     const linked_fatbin& fatbin = *each.fatbin;
@@ -266,7 +282,7 @@ std::vector<fatbin_finding> judge_fatbins(const std::vector<linked_fatbin>& fatb
         serves_gpu && fatbin.role != link_role::input &&
         each.choice.verdict.why != reason::needs_linking &&
         (is_library || (is_specialised(fatbin) &&
-                        (names_own_target(fatbin) || has_sibling(fatbin, fitting, answer::no))));
+                        (names_own_target(fatbin) || alike.has_one_for(fatbin, answer::no))));
     if (!is_one_of_a_set && matters(fatbin)) findings.push_back(each);
   }
   for (const fatbin_finding& each : fitting) {
@@ -274,7 +290,7 @@ std::vector<fatbin_finding> judge_fatbins(const std::vector<linked_fatbin>& fatb
     // Unlike the driver, a program that loads its own code can make a second try.
     if (each.choice.verdict.runs == answer::yes ||
         (matters(fatbin) && (fatbin.group->place != format::code_place::data ||
-                             !has_sibling(fatbin, fitting, answer::yes))))
+                             !alike.has_one_for(fatbin, answer::yes))))
       findings.push_back(each);
   }
   std::ranges::stable_sort(findings, std::greater(),

@@ -78,7 +78,10 @@ format::build compile_source(const format::source_package& whole, const speciali
   if (out.status == out.out_of_memory) fail(errc::out_of_memory, "NVRTC ran out of memory.");
   if (out.status != 0) throw refusal{std::string(trim(out.log)), 0, errc::compile_failed};
   // `pack` may have checked the source for another target.
-  if (narrowed) require_separable(extra.only_kernel, separable_kernels(format::clean_ptx(out.ptx)));
+  if (narrowed)
+    require_separable(
+        extra.only_kernel,
+        separable_kernels(format::clean_ptx(out.ptx)).value_or(std::vector<std::string>()));
 
   format::build made = build_from(
       out, candidate, extra.late_kernel.empty() ? std::string_view() : out.symbols.back());
@@ -87,6 +90,7 @@ format::build compile_source(const format::source_package& whole, const speciali
       job.wants_cubin ? format::jit_options{} : options_for_jit(source.options);
   for (format::part& piece : made.parts) {
     piece.jit = jit;
+    if (narrowed) piece.symbols.variables.clear();  // They are unused, and the whole has them too.
     for (format::kernel_symbol& kernel : piece.symbols.kernels) {
       for (std::size_t i = 0; i < out.symbols.size(); ++i) {
         if (out.symbols[i] == kernel.symbol) kernel.aliases.push_back(job.name_expressions[i]);

@@ -51,21 +51,31 @@ std::string without_other_kernels(std::string_view source, std::string_view want
   return text;
 }
 
+/// NVRTC makes a variable of each `constexpr` member in the toolkit's headers, and nvcc of none.
+bool is_unused_toolkit_constant(const format::ptx_node& node) {
+  if (!node.used_by.empty()) return false;
+  const std::string name = format::readable_name(node.definition.name);
+  return name.starts_with("cub::") || name.starts_with("cuda::") || name.starts_with("thrust::") ||
+         name.starts_with("__");
+}
+
 }  // namespace
 
-std::vector<std::string> separable_kernels(std::string_view ptx) {
+std::optional<std::vector<std::string>> separable_kernels(std::string_view ptx) {
   const format::ptx_graph graph(ptx);
   const auto ties_kernels = [](const format::ptx_node& node) {
-    return node.is_variable() || node.handles_function_pointers || node.handles_constant_offsets ||
+    return (node.is_variable() && !is_unused_toolkit_constant(node)) ||
+           node.handles_function_pointers || node.handles_constant_offsets ||
            (node.is_unique && node.definition.is_code());
   };
-  std::vector<std::string> names;
-  if (!graph.not_understood.empty() || std::ranges::any_of(graph.nodes, ties_kernels)) return names;
+  if (!graph.not_understood.empty() || std::ranges::any_of(graph.nodes, ties_kernels))
+    return std::nullopt;
   // Whether a function is inlined depends on its other callers, and can change how floats round.
   const auto is_own_function = [&](std::size_t used) {
     const format::ptx_statement& each = graph.nodes[used].definition;
     return each.is_code() && each.defines && !each.name.starts_with("__internal_");
   };
+  std::vector<std::string> names;
   for (const format::ptx_node& node : graph.nodes) {
     if (node.is_offered_kernel && node.definition.defines &&
         std::ranges::none_of(node.uses, is_own_function))

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,9 +11,9 @@
 // compiled without the others, where nothing could show the difference.
 namespace cudacompat::load {
 
-/// The readable names of the kernels that nothing else in this PTX has a bearing on: they call no
-/// function of the source, and the module has no variable.
-std::vector<std::string> separable_kernels(std::string_view ptx);
+/// The readable names of the kernels that nothing else in this PTX has a bearing on, since they
+/// call no function of the source. Nothing if it has a variable, through which any kernel could.
+std::optional<std::vector<std::string>> separable_kernels(std::string_view ptx);
 
 /// The source without the code of the kernels that have another name, and on the same lines.
 format::source_package with_only_kernel(format::source_package source, std::string_view kernel);

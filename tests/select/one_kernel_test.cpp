@@ -79,8 +79,9 @@ TEST_CASE("a kernel that calls a function is compiled with the others" * needs_n
 TEST_CASE("no kernel of a module with a variable is compiled alone") {
   const std::string start = ".version 7.0\n.target sm_75\n.address_size 64\n";
   const std::string kernel = ".visible .entry k()\n{\nret;\n}\n";
-  CHECK(cc::load::separable_kernels(start + kernel) == std::vector<std::string>{"k"});
-  CHECK(cc::load::separable_kernels(start + ".global .u32 n;\n" + kernel).empty());
+  CHECK((cc::load::separable_kernels(start + kernel) == std::vector<std::string>{"k"}));
+  CHECK(cc::load::separable_kernels(start + ".global .u32 _ZN3cub1NE;\n" + kernel).has_value());
+  CHECK_FALSE(cc::load::separable_kernels(start + ".global .u32 n;\n" + kernel).has_value());
 }
 
 }  // namespace test

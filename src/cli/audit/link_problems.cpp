@@ -37,9 +37,8 @@ std::vector<std::string_view> calls_missing_from(const input_file& runtime, cons
                                                  const std::vector<input_file>& all) {
   std::vector<std::string_view> missing;
   for (const std::string_view symbol : input.contents.imports) {
-    const std::string_view rest = text_after(symbol.substr(0, 7), "cuda");
-    const bool is_call = !rest.empty() && rest.front() >= 'A' && rest.front() <= 'Z' &&
-                         !symbol.starts_with(device_link_symbol);
+    const bool is_call =
+        format::is_named_like_runtime_call(symbol) && !symbol.starts_with(device_link_symbol);
     if (is_call && std::ranges::none_of(all, [&](const input_file& each) {
           return (&each == &runtime || !format::is_runtime_library(each.file_name())) &&
                  is_exported(symbol, each);

@@ -19,7 +19,7 @@ lowered_ptx::lowered_ptx(const std::vector<const format::fatbin_entry*>& entries
   for (const format::fatbin_entry* entry : entries) {
     unit& added =
         units_.emplace_back(unit{format::without_line_info(format::clean_ptx(entry->unpack()))});
-    const format::jit_options jit = format::jit_options_in(split(entry->ptxas_options(), " "));
+    const format::jit_options jit = format::jit_options_in(entry->ptxas_options());
     added.recent_option = format::recent_option_in(jit.others);
     if (const auto found = find_isa_floor(added.text, toolkits, {jit.others, true}))
       added.floor = found->isa;

@@ -77,8 +77,8 @@ own_runtime_judge::own_runtime_judge(const std::vector<input_file>& inputs, audi
                                              [&](const auto& each) { return each.name == name; });
       if (call != library->second.end()) {
         added.calls.push_back(*call);
-      } else if (library->first != static_library && name.starts_with("cuda") && name.size() > 4 &&
-                 name[4] <= 'Z') {
+      } else if (library->first != static_library && !name.starts_with("__") &&
+                 format::is_named_like_runtime_call(name)) {
         added.missing_calls.push_back(name);
       }
     }

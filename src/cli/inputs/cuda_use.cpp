@@ -1,7 +1,6 @@
 #include "cli/inputs/cuda_use.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <regex>
 
 #include "format/host/linked_runtime.hpp"
@@ -32,17 +31,9 @@ void for_each_string(const input_file& input, std::string_view text, const Visit
   }
 }
 
-bool has_string(const input_file& input, std::string_view text) {
-  const std::boyer_moore_horspool_searcher searcher(text.begin(), text.end());
-  return std::ranges::any_of(input.contents.data, [&](std::string_view data) {
-    return std::search(data.begin(), data.end(), searcher) != data.end();
-  });
-}
-
 bool is_drivers_or_runtimes(std::string_view symbol) {
-  take_prefix(symbol, "__");
-  return (take_prefix(symbol, "cuda") || take_prefix(symbol, "cu")) && !symbol.empty() &&
-         symbol.front() >= 'A' && symbol.front() <= 'Z';
+  return format::is_named_like_runtime_call(symbol) ||
+         (take_prefix(symbol, "cu") && !symbol.empty() && symbol[0] >= 'A' && symbol[0] <= 'Z');
 }
 
 }  // namespace
@@ -59,7 +50,7 @@ bool loads_code(const input_file& input) {
   };
   // A static runtime names every entry point of the driver, whatever the program uses.
   return std::ranges::any_of(input.contents.imports, is_loader) ||
-         ((has_string(input, loaders[0]) || has_string(input, loaders[1])) &&
+         ((input.contents.has_in_data(loaders[0]) || input.contents.has_in_data(loaders[1])) &&
           !format::linked_runtime(input.contents).known());
 }
 

@@ -41,7 +41,8 @@ build split_into_parts(const project& work, const job& task, const compiled_sour
   pieces.definitions = work.options.definitions;
   pieces.source = work.sources[task.source].name;
   const std::vector<std::string>& for_ptxas = task.target->tools->ptxas_options;
-  const format::jit_options jit = format::jit_options_in({for_ptxas.begin(), for_ptxas.end()});
+  const format::jit_options jit =
+      format::jit_options_in(std::vector<std::string_view>(for_ptxas.begin(), for_ptxas.end()));
   std::vector<std::string> names;
   for (part& piece : pieces.parts) {
     piece.jit = jit;

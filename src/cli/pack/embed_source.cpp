@@ -48,10 +48,9 @@ std::vector<std::string> worth_separating(const format::source_package& source,
   constexpr std::size_t few_kernels = 8;
   std::vector<std::string> names;
   for (const format::part& piece : made.parts) {
-    if (!piece.symbols.variables.empty() ||
-        piece.symbols.local_addresses != format::local_addresses::none)
-      return {};
-    std::ranges::move(load::separable_kernels(piece.bytes), std::back_inserter(names));
+    const auto separable = load::separable_kernels(piece.bytes);
+    if (!separable) return {};
+    names.insert(names.end(), separable->begin(), separable->end());
   }
   if (names.size() <= few_kernels || format::mentions(source, "__COUNTER__")) return {};
   return names;

@@ -15,8 +15,6 @@
 namespace cudacompat::cli {
 namespace {
 
-constexpr cuda_version first_with_zstd = {12, 4};
-
 /// The work on one fatbin, or on one bare image.
 class group_widening {
  public:
@@ -57,7 +55,7 @@ class group_widening {
   }
 
   static bool has_zstd_floor(const image& code, cuda_version goal) {
-    return code.codec == compression::zstd && oldest_driver(code, goal) < first_with_zstd;
+    return rules::codec_on_driver(code.codec, oldest_driver(code, goal)).runs == answer::no;
   }
 
   std::vector<ptx_outcome> outcomes;  ///< Of the cubins too.

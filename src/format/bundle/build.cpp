@@ -37,7 +37,7 @@ build build_from_entry(const fatbin_entry& entry, artefacts toolkits) {
   split_options options;
   options.toolkits = toolkits;
   build made = build_from_ptx(entry.unpack(), options);
-  const jit_options jit = jit_options_in(split(entry.ptxas_options(), " "));
+  const jit_options jit = jit_options_in(entry.ptxas_options());
   for (part& piece : made.parts) piece.jit = jit;
   return made;
 }

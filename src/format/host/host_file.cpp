@@ -1,6 +1,7 @@
 #include "format/host/host_file.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "format/bundle/reader.hpp"
 #include "format/host/pe.hpp"
@@ -106,6 +107,18 @@ void add_archive(file_contents& file, std::string_view bytes) {
 
 code_group bare_image(const image& code, std::string_view bytes, code_place place) {
   return {{}, {{}, {{code, {}, bytes, bytes.size()}}}, false, place};
+}
+
+bool file_contents::has_in_data(std::string_view text) const {
+  const std::boyer_moore_horspool_searcher searcher(text.begin(), text.end());
+  return std::ranges::any_of(data, [&](std::string_view bytes) {
+    return std::search(bytes.begin(), bytes.end(), searcher) != bytes.end();
+  });
+}
+
+bool is_named_like_runtime_call(std::string_view symbol) {
+  take_prefix(symbol, "__");
+  return take_prefix(symbol, "cuda") && !symbol.empty() && symbol[0] >= 'A' && symbol[0] <= 'Z';
 }
 
 bool is_known_file(std::string_view bytes) {

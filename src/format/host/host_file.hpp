@@ -37,7 +37,12 @@ struct file_contents {
   std::vector<std::string_view> exports;
   std::vector<std::string_view> data;  ///< Where strings, bundles and further code may be.
   std::size_t device_links = 0;        ///< How many of its fatbins a device link has made.
+
+  bool has_in_data(std::string_view text) const;
 };
+
+/// Whether it is spelt as a function of the runtime is: "cudaMalloc", "__cudaRegisterVar".
+bool is_named_like_runtime_call(std::string_view symbol);
 
 /// Whether `read_contents` knows this kind of file.
 bool is_known_file(std::string_view bytes);

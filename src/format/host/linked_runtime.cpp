@@ -1,8 +1,5 @@
 #include "format/host/linked_runtime.hpp"
 
-#include <algorithm>
-#include <functional>
-
 #include "common/text.hpp"
 
 namespace cudacompat::format {
@@ -37,11 +34,7 @@ constexpr runtime_mark runtime_marks[] = {{{13, 0}, "cu", "MemDiscardBatchAsync"
                                           {{8, 0}, "cudaError", "NvlinkUncorrectable"}};
 
 bool has_mark(const file_contents& file, const runtime_mark& mark) {
-  const std::string text = cat(mark.start, mark.rest, '\0');
-  const std::boyer_moore_horspool_searcher searcher(text.begin(), text.end());
-  return std::ranges::any_of(file.data, [&](std::string_view data) {
-    return std::search(data.begin(), data.end(), searcher) != data.end();
-  });
+  return file.has_in_data(cat(mark.start, mark.rest, '\0'));
 }
 
 /// CUPTI is numbered by the year. Its other releases belong to the toolkit before them here.

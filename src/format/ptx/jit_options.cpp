@@ -44,6 +44,10 @@ jit_options jit_options_in(const std::vector<std::string_view>& ptxas_words) {
   return found;
 }
 
+jit_options jit_options_in(std::string_view ptxas_options) {
+  return jit_options_in(split(ptxas_options, " "));
+}
+
 std::string_view recent_option_in(std::string_view options) {
   for (const std::string_view word : split(options, " ")) {
     if (word.starts_with("-") &&

@@ -15,6 +15,8 @@ struct jit_options {
 
 /// From the words of a ptxas command.
 jit_options jit_options_in(const std::vector<std::string_view>& ptxas_words);
+/// The same, where spaces part the words.
+jit_options jit_options_in(std::string_view ptxas_options);
 
 /// The first of these options that may be unknown to a driver older than the toolkit; else empty.
 std::string_view recent_option_in(std::string_view options);
