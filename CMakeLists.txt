@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 4.4)
-project(cudacompat VERSION 0.1.0 LANGUAGES CXX
+project(cudacompat VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Runs the best GPU code that the installed CUDA driver and GPU can take")
 
 option(CUDACOMPAT_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
@@ -11,6 +11,7 @@ set(CUDACOMPAT_RUNTIME_TOOLKITS "" CACHE STRING
     "A toolkit's folder for each major of CUDA that the runtime serves; by default, that of nvcc")
 set(CUDACOMPAT_SANITIZE "" CACHE STRING "With clang: address,undefined or thread")
 set(CUDACOMPAT_COMPONENTS "" CACHE PATH "The old components that ./dev test --matrix fetches")
+set(CUDACOMPAT_WINDOWS_TOOLKIT "" CACHE PATH "Windows' ptxas and NVRTC, for the tests of a cross build")
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -57,6 +58,8 @@ if((CUDACOMPAT_TESTS OR CUDACOMPAT_BENCHMARKS) AND NOT CMAKE_CROSSCOMPILING)
   set(CMAKE_CUDA_STANDARD 20)
   enable_language(CUDA)
   set(toolkit_folder ${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT})
+else()
+  set(toolkit_folder ${CUDACOMPAT_WINDOWS_TOOLKIT})
 endif()
 if(CUDACOMPAT_TESTS)
   enable_testing()

@@ -21,7 +21,7 @@ install(TARGETS cudacompat cudacompat_program EXPORT cudacompat)
 install(DIRECTORY include/cudacompat TYPE INCLUDE)
 install(EXPORT cudacompat NAMESPACE cudacompat:: FILE targets.cmake DESTINATION ${package_folder})
 configure_file(cmake/cudacompat-config.cmake.in cudacompat-config.cmake @ONLY)
-write_basic_package_version_file(cudacompat-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(cudacompat-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES
   ${PROJECT_BINARY_DIR}/cudacompat-config.cmake
   cmake/public_dependencies.cmake cmake/cudacompat_add_bundle.cmake

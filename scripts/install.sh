@@ -30,12 +30,12 @@ fetch() {
   touch "$deps/$name/.complete"
 }
 
+conda_platform() { if [[ $(uname -m) == aarch64 ]]; then echo linux-aarch64; else echo linux-64; fi; }
+
 unpack_micromamba() {
   install_packages curl ca-certificates bzip2
   mkdir -p "$deps/micromamba"
-  local platform=linux-64
-  [[ $(uname -m) == aarch64 ]] && platform=linux-aarch64
-  curl -fsSL "https://conda.anaconda.org/conda-forge/$platform/micromamba-2.9.0-0.tar.bz2" |
+  curl -fsSL "https://conda.anaconda.org/conda-forge/$(conda_platform)/micromamba-2.9.0-0.tar.bz2" |
     tar -xj -C "$deps/micromamba" bin/micromamba
 }
 
@@ -54,12 +54,45 @@ install_toolkit() {
     cuda-cudart-dev cuda-driver-dev cuda-cccl cuda-cuobjdump
 }
 
-# The tests and the demo expect CUDA 13; the library itself takes older toolkits too.
-# GCC 16 and CMake 4.4 must be the defaults; Debian's own g++ and clang are for nvcc.
+# conda-forge's GCC, made to use this machine's headers and libraries in place of its own.
+wrap_conda_gcc() {
+  from_conda_forge gcc "gxx_impl_$(conda_platform)=16"
+  local name target
+  target=$(uname -m)-conda-linux-gnu
+  mkdir -p "$deps/compilers"
+  for name in gcc g++ cc c++; do
+    printf '#!/bin/sh\nexec "%s" --sysroot=/ "$@"\n' "$deps/gcc/bin/$target-$name" >"$deps/compilers/$name"
+    chmod +x "$deps/compilers/$name"
+  done
+}
+
+# is_at_least VERSION COMMAND...: whether the command prints that version or a later one.
+is_at_least() {
+  local found
+  found=$("${@:2}" 2>/dev/null | grep -m1 -oE '[0-9]+(\.[0-9]+)*') || return
+  printf '%s\n' "$1" "$found" | sort -V -C
+}
+
+install_compilers() {
+  if ! is_at_least 16 c++ -dumpversion; then
+    fetch compilers wrap_conda_gcc
+    PATH=$deps/compilers:$PATH
+  fi
+  if ! is_at_least 4.4 cmake --version; then
+    from_conda_forge cmake cmake=4.4
+    mkdir -p "$deps/cmake/only" # Its folder has many other programs.
+    ln -sf ../bin/{cmake,ctest,cpack} "$deps/cmake/only"
+    PATH=$deps/cmake/only:$PATH
+  fi
+}
+
+# The tests and the demo expect CUDA 13; the library itself takes older toolkits too. Debian's own
+# g++ is for nvcc.
 install_build_tools() {
-  install_packages g++ clang clang-22 make git python3 xz-utils ninja-build ccache pkg-config doctest-dev libcli11-dev \
+  install_packages g++ make git python3 xz-utils ninja-build ccache pkg-config doctest-dev libcli11-dev \
     nlohmann-json3-dev libzstd-dev liblz4-dev libxxhash-dev libarchive-dev zlib1g-dev libssl-dev
   [[ -e /usr/include/boost/outcome.hpp ]] || install_packages libboost-dev
+  install_compilers
   PATH=$PATH:/usr/local/cuda/bin
   if [[ $(nvcc --version 2>/dev/null) != *"release 13."* ]]; then
     install_toolkit 13.0
@@ -144,6 +177,10 @@ gather_windows_prefix() {
 }
 
 install_windows_tools() {
-  install_packages g++-mingw-w64-x86-64-posix wine wine64
+  install_packages g++-mingw-w64-x86-64-posix clang-22 wine wine64
   fetch windows-prefix gather_windows_prefix
+  python_tools
+  # NVIDIA's own wheels of ptxas and NVRTC.
+  fetch windows-cuda "$deps/python/bin/pip" install -q --no-deps --platform win_amd64 --only-binary=:all: \
+    nvidia-cuda-nvcc==13.0.88 nvidia-cuda-nvrtc==13.0.88 --target "$deps/windows-cuda"
 }

@@ -21,6 +21,14 @@ target_link_libraries(cudacompat
 
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   target_link_options(cudacompat INTERFACE "$<HOST_LINK:LINKER:--exclude-libs=libcudacompat.a>")
+  # Else a library would export our inline functions, and another that holds another release of
+  # them would run the wrong ones. A target that sets the property itself has the last word.
+  set(is_library "$<NOT:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>>")
+  set(has_no_choice "$<STREQUAL:$<TARGET_PROPERTY:VISIBILITY_INLINES_HIDDEN>,>")
+  set(hide "$<$<COMPILE_LANGUAGE:CXX>:-fvisibility-inlines-hidden>"
+           "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-fvisibility-inlines-hidden>")
+  list(TRANSFORM hide REPLACE ".+" "$<$<AND:${is_library},${has_no_choice}>:\\0>")
+  target_compile_options(cudacompat INTERFACE ${hide})
 endif()
 
 add_executable(cudacompat_program)

@@ -79,9 +79,6 @@ endfunction()
 foreach(folder unit select cli)
   file(GLOB ${folder}_sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
 endforeach()
-if(WIN32)
-  list(FILTER select_sources EXCLUDE REGEX "(source|formats)_test")  # They need the real NVRTC.
-endif()
 add_test_program(unit SOURCES ${unit_sources} LIBRARIES test_main)
 add_test_program(select SOURCES ${select_sources} LIBRARIES test_main test_bundles simulated_driver)
 

@@ -15,6 +15,7 @@ namespace detail {
 struct bundle_access;
 }
 
+/// A header for `bundle::from_source`.
 struct source_file {
   std::string name;  ///< As `#include` spells it.
   std::string text;
@@ -29,14 +30,19 @@ class bundle {
   constexpr bundle(const unsigned char* bytes, std::size_t size) noexcept
       : bytes_(bytes), size_(size) {}
 
-  /// A `.ccb` file, of which only what is selected is read; or a cubin, PTX or fatbin file.
-  /// The path is UTF-8.
+  /// Opens a `.ccb` file, of which only what is selected is read, so it must stay as it is; or
+  /// reads a cubin, PTX or fatbin file. The path is UTF-8. It needs no driver, and fails with
+  /// `errc::io_error`, `errc::invalid_image`, `errc::unsupported_format`, or
+  /// `errc::kernel_not_found` if there is no kernel.
   static result<bundle> open(std::string_view path) noexcept;
 
-  /// Copies cubins, PTX, fatbins and `.ccb`s, each given as its bytes.
+  /// Copies cubins, PTX, fatbins and `.ccb`s, each given as its bytes, and keeps them unpacked. It
+  /// fails as `open` does.
   static result<bundle> from_images(const std::vector<std::string_view>& images) noexcept;
 
-  /// CUDA C++ for NVRTC. `compiler_options` are spelt as for nvcc.
+  /// Copies CUDA C++ for NVRTC, which compiles it only when it is selected. It may include
+  /// `headers` and the toolkit's, and no other file. `compiler_options` are spelt as for nvcc; one
+  /// that NVRTC cannot obey gives `errc::invalid_argument`.
   static result<bundle> from_source(std::string_view text,
                                     const std::vector<source_file>& headers = {},
                                     const std::vector<std::string>& compiler_options = {}) noexcept;

@@ -13,8 +13,8 @@ struct driver_release {
   const char* first_on_windows;
 };
 
-// From NVIDIA's toolkit release notes and the PTX ISA's release history. Where those give no exact
-// release, the branch stands in for it.
+/// The oldest first. From NVIDIA's toolkit release notes and the PTX ISA's release history. Where
+/// those give no exact release, the branch stands in for it.
 inline constexpr driver_release driver_table[] = {
     {{7, 0}, 346, {4, 2}, "346.46", "347.62"},     {{7, 5}, 352, {4, 3}, "352.31", "353.66"},
     {{8, 0}, 367, {5, 0}, "367.48", "369.30"},     {{9, 0}, 384, {6, 0}, "384.81", "385.54"},
@@ -35,6 +35,7 @@ inline constexpr driver_release driver_table[] = {
     {{13, 4}, 615, {9, 4}, "615", "615"},          {{13, 5}, 620, {9, 5}, "620", "620"},
 };
 
+/// The ends of the table.
 inline constexpr driver_release oldest_release = driver_table[0];
 inline constexpr driver_release newest_release =
     driver_table[sizeof driver_table / sizeof driver_table[0] - 1];

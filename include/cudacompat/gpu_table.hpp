@@ -16,6 +16,7 @@ struct gpu_model {
   ptx_version first_ptx;
 };
 
+/// In the order of `sm`.
 inline constexpr gpu_model gpu_table[] = {
     {20, "Fermi", false, {3, 0}, {8, 0}, {9, 1}, {2, 0}},
     {21, "Fermi", false, {3, 2}, {8, 0}, {9, 1}, {2, 0}},
@@ -55,6 +56,7 @@ constexpr const gpu_model* model_of(int sm) {
   return nullptr;
 }
 
+/// False for a GPU that is not in the table.
 constexpr bool is_tegra(int sm) {
   const gpu_model* model = model_of(sm);
   return model != nullptr && model->tegra;

@@ -7,6 +7,8 @@
 
 namespace cudacompat {
 
+/// Machine code for one GPU family, assembly for the driver to compile, CUDA C++ for NVRTC, or
+/// input for a link-time optimiser, which no driver loads.
 enum class code_kind : unsigned char { cubin, ptx, source, lto };
 
 /// How a fatbin stores an entry. It matters only where the driver does the unpacking.
@@ -34,6 +36,7 @@ constexpr architecture compiled_for(const image& code) {
   return from_lower_ptx ? architecture{code.virtual_sm} : code.target;
 }
 
+/// The name of the enumerator.
 constexpr const char* to_string(code_kind kind) {
   switch (kind) {
     case code_kind::cubin: return "cubin";

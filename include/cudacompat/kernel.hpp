@@ -13,6 +13,7 @@ result<void> launch(const handle& kernel, const launch_config& config, void** ar
 
 }  // namespace detail
 
+/// `F` is the type of the `__global__` function, or `void` to leave that unchecked.
 template <class F = void>
 class kernel;
 
@@ -26,7 +27,9 @@ class kernel<void> : public detail::loaded_code {
  public:
   using loaded_code::loaded_code;
 
-  /// `arguments` points at each argument in turn, as for `cuLaunchKernel`.
+  /// `arguments` points at each argument in turn, as for `cuLaunchKernel`. It only queues the
+  /// kernel, whose own faults show at the next wait. It fails with `errc::launch_failed`,
+  /// `errc::wrong_context`, `errc::context_lost` or `errc::driver_too_old`.
   CUDACOMPAT_LOCAL result<void> launch(const launch_config& config,
                                        void** arguments) const noexcept {
     return detail::launch(loaded(), config, arguments);
@@ -44,6 +47,8 @@ class kernel<void(Parameters...)> : public kernel<void> {
  public:
   using kernel<void>::kernel;
 
+  /// Converts the arguments as a call would, and does not compile if they do not fit. It fails as
+  /// the untyped launch does.
   template <class... Arguments>
   CUDACOMPAT_LOCAL result<void> launch(const launch_config& config,
                                        Arguments&&... arguments) const noexcept {

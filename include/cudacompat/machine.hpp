@@ -7,6 +7,7 @@
 
 namespace cudacompat {
 
+/// One GPU. `sm` is as in `architecture`, and `ordinal` as for `cudaSetDevice`.
 struct gpu_info {
   int sm = 0;
   int ordinal = 0;

@@ -21,14 +21,17 @@ error too_many_elements(std::size_t count, std::size_t capacity) noexcept;
 
 }  // namespace detail
 
-/// Makes the primary context of this device current, like `cudaSetDevice`.
+/// Makes the primary context of this device current on this thread, like `cudaSetDevice`. It fails
+/// with `errc::wrong_device` if there is no such GPU, and as `probe` does.
 result<void> use_device(int ordinal) noexcept;
 
-/// Waits for all work in the current context, and returns a kernel's failure if there was one.
+/// Waits for all work in the current context. A kernel's fault gives `errc::context_lost`.
 result<void> synchronize() noexcept;
+/// Likewise for one stream.
 result<void> synchronize(stream_ref stream) noexcept;
 
-/// Copies between host and device memory in any direction, in the order of `stream`.
+/// Copies between host and device memory in any direction, in the order of `stream`. Both ranges
+/// must last until then. One that the driver refuses gives `errc::driver_error`.
 template <class T>
 CUDACOMPAT_LOCAL result<void> copy_async(T* to, const T* from, std::size_t count,
                                          stream_ref stream) noexcept {
@@ -52,7 +55,8 @@ class device_buffer {
   device_buffer(device_buffer&&) noexcept = default;
   device_buffer& operator=(device_buffer&&) noexcept = default;
 
-  /// Not initialised.
+  /// In the context that `select` would use, and not initialised. It fails with
+  /// `errc::out_of_memory`, and as `probe` does.
   CUDACOMPAT_LOCAL static result<device_buffer> allocate(std::size_t count) noexcept {
     result<std::shared_ptr<void>> memory = detail::allocate(count, sizeof(T));
     if (!memory) return memory.error();
@@ -62,6 +66,7 @@ class device_buffer {
     return result<device_buffer>(std::move(made));
   }
 
+  /// `allocate`, and then `write`.
   CUDACOMPAT_LOCAL static result<device_buffer> copy_of(const T* values,
                                                         std::size_t count) noexcept {
     result<device_buffer> made = allocate(count);
@@ -70,10 +75,12 @@ class device_buffer {
     return made;
   }
 
+  /// Null if the buffer is empty or has been moved from.
   T* data() const noexcept { return static_cast<T*>(memory_.get()); }
   std::size_t size() const noexcept { return memory_ ? size_ : 0; }
 
-  /// Both wait for the work that is already in `stream`, and for the copy.
+  /// Both wait for the work that is already in `stream`, and for the copy. More than `size()`
+  /// elements give `errc::invalid_argument`.
   CUDACOMPAT_LOCAL result<void> write(const T* values, std::size_t count,
                                       stream_ref stream = {}) const noexcept {
     if (count > size()) return detail::too_many_elements(count, size());
@@ -94,6 +101,7 @@ class device_buffer {
 /// Copies share it. It may outlive its context.
 class stream {
  public:
+  /// In the context that `select` would use. It fails as `probe` does.
   static result<stream> create() noexcept;
 
   CUstream_st* native_handle() const noexcept { return stream_.get(); }

@@ -12,7 +12,7 @@ result<handle> find_kernel(const handle& in, std::string_view name, const signat
                            const options& options) noexcept;
 
 template <class Loaded, class... More>
-result<Loaded> wrap(result<handle> loaded, const More&... more) noexcept {
+inline result<Loaded> wrap(result<handle> loaded, const More&... more) noexcept {
   if (!loaded) return loaded.error();
   return Loaded(std::move(loaded.value()), more...);
 }

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <cudacompat/detail/callback.hpp>
+#include <cudacompat/detail/visibility.hpp>
 #include <memory>
 #include <string_view>
 #include <type_traits>
@@ -24,7 +25,7 @@ struct callable_kind {
 };
 
 template <class Callable>
-callable_kind kind_of(const Callable& callable) {
+CUDACOMPAT_LOCAL callable_kind kind_of(const Callable& callable) {
   static char of_this_type = 0;
   if constexpr (std::is_pointer_v<Callable>) {
     return {reinterpret_cast<std::uintptr_t>(callable), false};
@@ -35,7 +36,7 @@ callable_kind kind_of(const Callable& callable) {
 
 }  // namespace detail
 
-/// How to select. Immutable: each method returns a changed copy.
+/// How to select. Immutable: each method returns a changed copy, and can throw `std::bad_alloc`.
 ///
 /// Equal options share a module, and so its variables. Vetoes are equal if they have one type and
 /// rule out the same code built ahead, and self-tests if they have one type; so they may be made
@@ -46,7 +47,8 @@ class options {
   /// The device whose primary context to use if the thread has none. Default: 0.
   [[nodiscard]] options device(int ordinal) const;
 
-  /// As `-Dname=value`. Code built ahead with another value, or with none, is not served.
+  /// As `-Dname=value`. Code built ahead with another value, or with none, is not served. A name or
+  /// value that cannot be a macro makes `select` fail with `errc::invalid_argument`.
   [[nodiscard]] options define(std::string_view name, std::string_view value = "1") const;
 
   /// Each `select` makes a new module with its own variables, unloaded with its last handle.
@@ -55,6 +57,7 @@ class options {
   /// Cubins only: nothing is compiled on this machine.
   [[nodiscard]] options forbid_jit() const;
 
+  /// Embedded source ranks before the code that was built ahead.
   [[nodiscard]] options prefer_source() const;
 
   /// A copy of NVRTC, or its folder, that ranks before the equally good ones found by search.

@@ -10,7 +10,9 @@ namespace cudacompat {
 /// `options.device()`), and whether its CUDA runtime can start. It creates no context and loads no
 /// code.
 ///
-/// The report lists the images of the fatbin that decides the answer.
+/// The report lists the images of the fatbin that decides the answer. What is uncertain counts as
+/// success. It fails with `errc::no_compatible_code` or `errc::driver_too_old`, and as `probe`
+/// does.
 result<report> preflight(const options& options = {}) noexcept;
 
 }  // namespace cudacompat

@@ -10,12 +10,12 @@ namespace cudacompat {
 
 /// The whole log of one decision.
 struct report {
-  cudacompat::machine machine;  ///< `machine.nvrtc` stays empty if no compiler was needed.
-  std::string bundle;
-  std::string kernel;  ///< Empty if every kernel was wanted.
-  std::vector<candidate> candidates;
-  std::string error;  ///< The sentence, on failure.
-  double milliseconds = 0;
+  cudacompat::machine machine;        ///< `machine.nvrtc` stays empty if no compiler was needed.
+  std::string bundle;                 ///< Its name.
+  std::string kernel;                 ///< Empty if every kernel was wanted.
+  std::vector<candidate> candidates;  ///< The best first.
+  std::string error;                  ///< The sentence, on failure.
+  double milliseconds = 0;            ///< How long the selection took.
 
   /// Null on failure.
   const candidate* chosen() const {
@@ -25,7 +25,9 @@ struct report {
     return nullptr;
   }
 
+  /// For a person: the machine, and a line for each candidate with its reason.
   std::string text() const;
+  /// The same for a program.
   std::string json() const;
 };
 

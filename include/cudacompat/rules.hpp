@@ -12,10 +12,12 @@ namespace cudacompat::rules {
 /// CUDA 13 renamed Thor from sm_101 to sm_110.
 constexpr int current_name(int sm) { return sm == 101 ? 110 : sm; }
 
+/// Whether both have one major compute capability, and the code no higher a minor.
 constexpr bool same_family_and_not_newer(int code_sm, int gpu_sm) {
   return current_name(code_sm) / 10 == current_name(gpu_sm) / 10 && code_sm <= gpu_sm;
 }
 
+/// Whether the GPU runs machine code for this target, whatever its driver.
 constexpr verdict cubin_on_gpu(architecture target, int sm) {
   if (target.sm == sm) return verdict::yes();
   if (current_name(target.sm) == current_name(sm)) {
@@ -35,6 +37,7 @@ constexpr cuda_version first_driver_for(cuda_version toolkit) {
   return toolkit.major >= 11 ? cuda_version{toolkit.major, 0} : toolkit;
 }
 
+/// Whether the driver loads what this cubin's toolkit makes, whatever the GPU.
 constexpr verdict cubin_on_driver(const image& cubin, cuda_version driver) {
   const cuda_version toolkit = cubin.toolkit;
   if (!toolkit.known()) return verdict::uncertain(reason::unknown_toolkit);
@@ -49,6 +52,7 @@ constexpr verdict cubin_on_driver(const image& cubin, cuda_version driver) {
   return verdict::yes();
 }
 
+/// Whether PTX for this target can be compiled for the GPU.
 constexpr verdict ptx_on_gpu(architecture target, int sm) {
   bool fits = target.sm <= sm;
   if (target.features == feature_set::exact) {
@@ -62,6 +66,7 @@ constexpr verdict ptx_on_gpu(architecture target, int sm) {
   return fits ? verdict::yes() : verdict::no(reason::other_architecture);
 }
 
+/// Whether the driver's JIT reads PTX of this version.
 constexpr verdict isa_on_driver(ptx_version isa, cuda_version driver) {
   if (isa <= release_of(driver).ptx) return verdict::yes();
   return driver != release_of(driver).cuda && driver > oldest_release.cuda
@@ -69,6 +74,7 @@ constexpr verdict isa_on_driver(ptx_version isa, cuda_version driver) {
              : verdict::no(reason::isa_newer_than_driver);
 }
 
+/// Whether the driver can unpack a fatbin's entry.
 constexpr verdict codec_on_driver(compression codec, cuda_version driver) {
   return codec == compression::zstd && driver < cuda_version{12, 4}
              ? verdict::no(reason::compression_newer_than_driver)
@@ -114,6 +120,7 @@ struct driver_choice {
 /// Under CUDA_FORCE_PTX_JIT=1 the driver passes over a fatbin's cubins.
 enum class fatbin_mode { usual, ptx_only };
 
+/// The result points into `images`.
 inline driver_choice choice_in_fatbin(const std::vector<image>& images, const machine& host,
                                       fatbin_mode mode = fatbin_mode::usual) {
   driver_choice best[2];  // Among those that surely fit the GPU, and among all that may.

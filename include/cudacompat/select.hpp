@@ -21,6 +21,11 @@ inline std::uint64_t slot_key_of(const bundle& code, const options& options) noe
 ///
 /// It works in the calling thread's current context; with none, it makes the primary context of
 /// `options.device()` current. Calling it again costs about as much as asking for that context.
+/// Any number of threads may call it at once.
+///
+/// It fails as `probe` does; with `errc::no_compatible_code`, `errc::compile_failed` or
+/// `errc::invalid_image` once every candidate has been refused; and with `errc::out_of_memory` or
+/// another failure of the moment, after which it can be called again.
 CUDACOMPAT_LOCAL inline result<module> select(const bundle& code,
                                               const options& options = {}) noexcept {
   const detail::code_ref* hit =

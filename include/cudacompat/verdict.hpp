@@ -5,6 +5,7 @@ namespace cudacompat {
 /// Ordered from best to worst.
 enum class answer : unsigned char { yes, uncertain, no };
 
+/// Why a rule does not say yes. `explain` puts it into words.
 enum class reason : unsigned char {
   none,
 

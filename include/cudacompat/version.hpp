@@ -30,8 +30,9 @@ using cuda_version = basic_version<struct cuda_version_tag>;
 /// A PTX ISA version, as in the `.version` directive.
 using ptx_version = basic_version<struct ptx_version_tag>;
 
+/// "12.4".
 template <class Tag>
-std::string to_string(basic_version<Tag> version) {
+inline std::string to_string(basic_version<Tag> version) {
   return std::to_string(version.major) + '.' + std::to_string(version.minor);
 }
 

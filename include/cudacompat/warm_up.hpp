@@ -16,17 +16,19 @@ class warm_up {
     std::size_t total = 0;  ///< In parts. 0 until a candidate is being loaded.
   };
 
+  /// Any failure, even to start the thread, is kept for `get()`.
   explicit warm_up(const bundle& code, const options& options = {}) noexcept;
   warm_up(warm_up&& other) noexcept;
   warm_up& operator=(warm_up&& other) noexcept;
   ~warm_up();
 
+  /// It starts again from 0 with each candidate.
   progress_count progress() const noexcept;
 
   /// Whether `get()` would return at once.
   bool ready() const noexcept;
 
-  /// Waits for the outcome. It can be called again.
+  /// Waits for the outcome, which is that of `select`. It can be called again.
   result<module> get() noexcept;
 
   /// Asks the work to stop at the next part; `get()` then gives `errc::cancelled`.

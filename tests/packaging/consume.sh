@@ -18,6 +18,12 @@ runs() {
   ! ldd "$1" | grep -e libzstd -e liblz4 || fail "$1 needs these libraries to start"
 }
 
+exports_none_of_ours() {
+  nm -D --defined-only "$1" >"$work/symbols"
+  grep -q use_kernel "$work/symbols" || fail "$1 does not export its own function"
+  ! grep -E ' (_Z[A-Z]*10cudacompat|ZSTD|LZ4|XXH)' "$work/symbols" || fail "$1 exports these symbols"
+}
+
 # packs COMMAND...: whether building runs pack.
 packs() {
   "$@" >"$work/log" || fail "$(cat "$work/log")"
@@ -56,9 +62,9 @@ case $how in
     tracks_headers cmake --build out --config Release
     runs out/Release/app
     serves_other_directories Release/ --config Release
-    # Only inline destructors and std's helpers may show, which hold no state.
-    ! nm -DC --defined-only out/Release/libkernels.so | grep -E ' [A-Za-z] (cudacompat|ZSTD|LZ4|XXH)' |
-      grep -v -e '::~' -e ' std::__' || fail "the library exports these symbols"
+    cmake --build out --config Debug --target kernels >/dev/null
+    exports_none_of_ours out/Release/libkernels.so
+    exports_none_of_ours out/Debug/libkernels.so
     ! cmake --build out --target broken_promise >"$work/log" 2>&1 || fail "the promise passed"
     grep -q "runtime needs driver 580" "$work/log" || fail "$(cat "$work/log")"
     ;;
@@ -78,8 +84,7 @@ case $how in
     runs ./app
     make app_with_library >/dev/null
     runs ./app_with_library
-    ! nm -D --defined-only libkernels.so | grep -e ZSTD -e LZ4 || fail "the library exports these"
-
+    exports_none_of_ours libkernels.so
     ;;
   subproject)
     mkdir "$work/repository"
@@ -96,7 +101,7 @@ case $how in
     packs cmake --build out || fail "the first build did not pack"
     runs out/app
     [[ $(ctest --test-dir out -N) == *"Total Tests: 0"* ]] || fail "it added tests to its parent"
-    ! grep 'command.*my app/library.cpp' out/compile_commands.json | grep -E ' -(W|O|fvis|fexc)' ||
+    ! grep 'command.*my app/library.cpp' out/compile_commands.json | grep -E ' -(W|O|fvisibility=|fexc)' ||
       fail "it added flags to its parent"
     "${configure[@]}" -DHOW=subdirectory "-DFROM=$PWD/out/_deps/cudacompat-src" >/dev/null
     cmake --build out >/dev/null

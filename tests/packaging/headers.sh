@@ -27,9 +27,9 @@ ours=$(cat alone_*.cpp "$source/tests/packaging/docs_prelude.hpp" && echo '#incl
 theirs=$'#include <cuda.h>\n#include <cuda_runtime.h>'
 printf '%s\n' "$theirs" "$ours" >after.cpp
 printf '%s\n' "$ours" "$theirs" >before.cpp
-for compiler in g++ clang++-22; do
+for compiler in g++ clang++; do
   "$compiler" -std=c++17 -fno-exceptions "${flags[@]}" "${cuda[@]}" "${strict[@]}" after.cpp
-  "$compiler" -std=c++23 "${flags[@]}" "${cuda[@]}" "${strict[@]}" before.cpp
+  "$compiler" -std=c++2b "${flags[@]}" "${cuda[@]}" "${strict[@]}" before.cpp
 done
 for nvcc in "${nvccs[@]}"; do
   for dialect in c++17 c++20; do

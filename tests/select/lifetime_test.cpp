@@ -184,8 +184,7 @@ TEST_CASE("a slow compile blocks neither another bundle nor another part") {
 
 TEST_CASE(
     "each driver call fails in turn: the outcome is clear, nothing leaks, and nothing is "
-    "remembered" *
-    needs_nvrtc()) {
+    "remembered") {
   const simulated_machine machine;
   for (const char* route : {"cubin", "ptx", "source"}) {
     const scoped_environment force("CUDACOMPAT_FORCE", route);

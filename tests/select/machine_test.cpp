@@ -20,7 +20,7 @@ TEST_CASE("each way in which the driver fails to start has its own code and sent
   }
 }
 
-TEST_CASE("probe, plan and choose_device create no context" * needs_nvrtc()) {
+TEST_CASE("probe, plan and choose_device create no context") {
   const simulated_machine machine("gpus=61,86");
   const cc::machine host = must(cc::probe());
   CHECK(host.gpu.sm == 61);
@@ -98,8 +98,7 @@ TEST_CASE("the remedy is one that the GPU can reach") {
   check_contains(must(cc::plan(source, {{13, 0}, {61}})).error, {"install NVRTC 12.9"});
 }
 
-TEST_CASE("a driver without its PTX compiler, or with it switched off, is explained" *
-          needs_nvrtc()) {
+TEST_CASE("a driver without its PTX compiler, or with it switched off, is explained") {
   const simulated_machine machine("gpus=100 jit=221");
   const cc::bundle ptx = bundle_of({"nvrtc13.0.compute_75.ptx"});
   check_contains(fails_with(errc::no_compatible_code, cc::select(ptx)),

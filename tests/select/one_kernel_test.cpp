@@ -35,8 +35,7 @@ std::map<std::string, std::string> compiled_with(const char* only_kernel) {
 
 }  // namespace
 
-TEST_CASE("a kernel that is compiled alone gets the code that it has among the others" *
-          needs_nvrtc()) {
+TEST_CASE("a kernel that is compiled alone gets the code that it has among the others") {
   const simulated_machine machine;
   const auto all = compiled_with("");
   for (const auto& [name, symbol, count] : {std::tuple("line", "line", 2U),
@@ -49,8 +48,7 @@ TEST_CASE("a kernel that is compiled alone gets the code that it has among the o
   }
 }
 
-TEST_CASE("only the first kernel is compiled alone, and later starts find both results" *
-          needs_nvrtc()) {
+TEST_CASE("only the first kernel is compiled alone, and later starts find both results") {
   const simulated_machine machine;
   CHECK(compiles_for("add<2>"));
   simulated_machine::restart();
@@ -62,7 +60,7 @@ TEST_CASE("only the first kernel is compiled alone, and later starts find both r
   CHECK_FALSE(compiles_for("add<1>"));
 }
 
-TEST_CASE("a module has every kernel, though one was compiled alone before" * needs_nvrtc()) {
+TEST_CASE("a module has every kernel, though one was compiled alone before") {
   const simulated_machine machine;
   must(cc::select(separable, "line"));
   log_lines log;
@@ -70,7 +68,7 @@ TEST_CASE("a module has every kernel, though one was compiled alone before" * ne
   CHECK(log.has_compiled());
 }
 
-TEST_CASE("a kernel that calls a function is compiled with the others" * needs_nvrtc()) {
+TEST_CASE("a kernel that calls a function is compiled with the others") {
   const simulated_machine machine;
   CHECK(compiles_for("caller"));
   CHECK_FALSE(compiles_for("line"));

@@ -78,7 +78,7 @@ TEST_CASE("under eager loading PTX becomes a module, since a library would reach
   }
 }
 
-TEST_CASE("the first success pins the target" * needs_nvrtc()) {
+TEST_CASE("the first success pins the target") {
   const simulated_machine machine("gpus=86");
   CHECK(kernel("print_a").target().sm == 80);
   CHECK(must(cc::select(shared_state, "late_reader<0>")).target().sm == 80);

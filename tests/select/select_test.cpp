@@ -49,7 +49,7 @@ TEST_CASE("a candidate that the driver refuses is recorded, and the next is trie
   CHECK(json["machine"]["gpu"]["sm"] == "sm_90");
 }
 
-TEST_CASE("a failure carries the whole log" * needs_nvrtc()) {
+TEST_CASE("a failure carries the whole log") {
   const simulated_machine machine("gpus=52");
   const auto failed = cc::select(basic);
   fails_with(errc::no_compatible_code, failed);
@@ -98,8 +98,7 @@ TEST_CASE("a kernel is found by any of its names") {
 }
 
 TEST_CASE(
-    "a wrong signature is an error by every route, also once the right one has been selected" *
-    needs_nvrtc()) {
+    "a wrong signature is an error by every route, also once the right one has been selected") {
   const simulated_machine machine;
   for (const char* route : {"cubin", "ptx", "source"}) {
     const scoped_environment force("CUDACOMPAT_FORCE", route);
@@ -139,7 +138,7 @@ TEST_CASE("a repeated select asks the driver one question") {
   CHECK(must(cc::select<saxpy>(basic, "saxpy")).native_handle() != first.native_handle());
 }
 
-TEST_CASE("the app can forbid JIT, prefer source, and veto" * needs_nvrtc()) {
+TEST_CASE("the app can forbid JIT, prefer source, and veto") {
   const simulated_machine machine("gpus=120");
   check_contains(
       fails_with(errc::no_compatible_code, cc::select(basic, cc::options().forbid_jit())),

@@ -7,7 +7,7 @@ constexpr const char* borrowed = "cudacompat_addresses_borrowed";
 
 }  // namespace
 
-TEST_CASE("a constant exists once, and a write is one copy" * needs_nvrtc()) {
+TEST_CASE("a constant exists once, and a write is one copy") {
   const simulated_machine machine;
   const auto table = must(kernel("count_up").global<int>("table"));
   CHECK(table.size() == 4);
@@ -156,7 +156,7 @@ TEST_CASE("variables that only read alike are apart") {
   fails_with(errc::ambiguous_name, must(cc::select(code)).global<int>("x"));
 }
 
-TEST_CASE("late code uses the variables that are loaded, whichever comes first" * needs_nvrtc()) {
+TEST_CASE("late code uses the variables that are loaded, whichever comes first") {
   const simulated_machine machine;
   const int* counter = must(kernel("count_up").global<int>("counter")).address();
   CHECK(first_slot(must(cc::select(shared_state, "late_counter<2>")), "cudacompat_addresses") ==
@@ -170,7 +170,7 @@ TEST_CASE("late code uses the variables that are loaded, whichever comes first" 
   CHECK(must(must(cc::select(shared_state)).global<int>("counter")).address() == counter);
 }
 
-TEST_CASE("late code that could meet a loaded function pointer is refused" * needs_nvrtc()) {
+TEST_CASE("late code that could meet a loaded function pointer is refused") {
   const simulated_machine machine;
   kernel("store_function");
   check_contains(fails_with(errc::duplicate_variable, cc::select(shared_state, "late_caller<1>")),

@@ -34,9 +34,6 @@ using cc::errc;
 using cc::utf8;
 using cc::utf8_path;
 
-/// For a test that needs the real NVRTC, which there is none of under Wine.
-inline doctest::skip needs_nvrtc() { return doctest::skip(cc::system::is_windows); }
-
 using saxpy = void(int, float, const float*, float*);
 using state_kernel = void(int*, int);
 

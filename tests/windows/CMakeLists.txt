@@ -12,3 +12,6 @@ add_test_program(windows SOURCES windows_test.cpp LIBRARIES test_main)
 target_compile_definitions(windows_tests PRIVATE TEST_APP="$<TARGET_FILE:windows_app>"
   TEST_DEMO="$<TARGET_FILE:convolution>" TEST_NVRTC="$<TARGET_FILE:stand_in_nvrtc>"
   TEST_SIMULATED_DRIVER="$<TARGET_FILE:simulated_driver>")
+
+add_test(NAME windows.microsoft_mode COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/microsoft_mode.sh
+                                             ${PROJECT_SOURCE_DIR} ${CMAKE_CXX_COMPILER} ${DOCTEST_INCLUDE})

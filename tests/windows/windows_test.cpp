@@ -39,6 +39,23 @@ TEST_CASE("pack embeds ready images") {
   CHECK(targets_in(work / "ö/b_data.obj") == targets_in(work.bundle));
 }
 
+TEST_CASE("widen needs only ptxas, and no Visual Studio") {
+  const sandbox files;
+  const std::string ptx = files.write("größe.ptx", image_bytes("nvrtc13.0.compute_75.ptx"));
+  cudacompat_exits(1, {"audit", ptx, "--driver", "471.11", "--gpu", "75"});
+  cudacompat_exits(0, {"widen", ptx, "-o", files / "wide.ptx", "--toolkit", TEST_TOOLKIT_DIR});
+  check_contains(files.read("wide.ptx"), {".version 6.3"});
+  cudacompat_exits(0, {"audit", files / "wide.ptx", "--driver", "471.11", "--gpu", "75"});
+
+  // An instruction that only the real ptxas can tell to be new.
+  const std::string newer = files.write("newer.ptx",
+                                        ".version 9.0\n.target sm_80\n.address_size 64\n"
+                                        ".visible .entry k()\n{\n.reg .pred %p;\n.reg .b64 %a;\n"
+                                        "isspacep.param %p, %a;\nret;\n}\n");
+  cudacompat_exits(1, {"widen", newer, "-o", newer, "--toolkit", TEST_TOOLKIT_DIR});
+  check_contains(files.read("newer.ptx"), {".version 7.7"});
+}
+
 TEST_CASE("NVRTC is found by its DLL's name, and a locked cache entry is a miss") {
   const sandbox files;
   const std::string dll = cc::system::read_file(TEST_NVRTC);

@@ -9,7 +9,7 @@ namespace cudacompat::detail {
 
 /// Whether it is a null pointer or an empty `std::function`.
 template <class Callable>
-bool is_empty_callable(const Callable& callable) {
+inline bool is_empty_callable(const Callable& callable) {
   if constexpr (!std::is_empty_v<Callable> && std::is_constructible_v<bool, const Callable&>) {
     return !callable;
   } else {

@@ -18,7 +18,10 @@ class loaded_code {
   /// How it was chosen. Empty once its context is gone.
   CUDACOMPAT_LOCAL cudacompat::report report() const { return report_of(handle_.code); }
 
-  /// Where two sources have a variable of this name, a kernel finds the one of its own source.
+  /// Finds a variable, and loads it if no kernel has yet. Where two sources have one of this name,
+  /// a kernel finds that of its own. It fails with `errc::variable_not_found`,
+  /// `errc::ambiguous_name`, or `errc::signature_mismatch` if its size is no multiple of that of
+  /// `T`.
   template <class T>
   CUDACOMPAT_LOCAL result<cudacompat::global<T>> global(std::string_view name) const noexcept {
     // NOLINTNEXTLINE(bugprone-sizeof-expression)

@@ -150,7 +150,7 @@ void own_runtime_judge::judge_calls(const served_file& file, const std::string& 
 void own_runtime_judge::judge_lowered(const entry_list& entries, bool is_complete,
                                       const std::string& name, const machine& host,
                                       judgement& verdict) {
-  if (!toolkits_) toolkits_ = open_toolkits(settings_.toolkits);
+  if (!toolkits_) toolkits_ = open_assemblers(settings_.toolkits);
   lowered_ptx& code = lowered_.try_emplace(entries, entries, is_complete, *toolkits_).first->second;
   const lowered_ptx::lost_kernels* lost = code.lost_under(release_of(host.driver).ptx);
   if (lost == nullptr) {

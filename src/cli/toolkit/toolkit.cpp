@@ -19,6 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* nvcc_name = system::is_windows ? "nvcc.exe" : "nvcc";
+constexpr const char* ptxas_name = system::is_windows ? "ptxas.exe" : "ptxas";
 constexpr const char* runtime_header = "cuda_runtime.h";
 
 std::vector<std::string> words_of(std::string_view command) {
@@ -57,12 +58,11 @@ std::string commands_in(std::string_view dry_run) {
 
 /// Beside nvcc, or else where nvcc would look for it.
 fs::path ptxas_of(const fs::path& nvcc, std::string_view dry_run) {
-  const char* const name = system::is_windows ? "ptxas.exe" : "ptxas";
   std::string_view folders = text_after(dry_run, "#$ PATH=");
-  fs::path found = nvcc.parent_path() / name;
+  fs::path found = nvcc.parent_path() / ptxas_name;
   for (const std::string_view folder :
        split(trim(take_line(folders)), system::is_windows ? ";" : ":")) {
-    if (!system::is_present(found)) found = utf8_path(folder) / name;
+    if (!system::is_present(found)) found = utf8_path(folder) / ptxas_name;
   }
   return found;
 }
@@ -93,15 +93,45 @@ tool_result run_ptxas(const toolkit& tools, const std::vector<std::string>& argu
   });
 }
 
-}  // namespace
-
-toolkit::toolkit(const fs::path& place, const std::vector<std::string>& nvcc_options) {
-  // Through a link, nvcc would not find its nvcc.profile.
-  nvcc = system::real_path(fs::is_directory(place) ? place / "bin" / nvcc_name : place);
+/// Through a link, nvcc would not find its nvcc.profile.
+fs::path nvcc_at(const fs::path& place) {
+  fs::path nvcc = system::real_path(fs::is_directory(place) ? place / "bin" / nvcc_name : place);
   if (!system::is_present(nvcc)) {
     fail(errc::invalid_argument, in_quotes(utf8(place)),
          " is not a CUDA toolkit: it has no bin/nvcc.");
   }
+  return nvcc;
+}
+
+template <class Open>
+std::vector<toolkit> open_each(const std::vector<std::string>& places, const Open& open) {
+  std::vector<toolkit> opened;
+  opened.reserve(places.size());
+  for (const std::string& place : places) opened.push_back(open(utf8_path(place)));
+  if (places.empty()) {
+    std::vector<fs::path> found = system::absolute_folders_in("CUDACXX");
+    if (found.empty()) found = find_programs("nvcc");
+    if (!found.empty()) opened.push_back(open(found.front()));
+  }
+  std::ranges::stable_sort(opened, std::greater(), &toolkit::version);
+  return opened;
+}
+
+}  // namespace
+
+toolkit toolkit::for_ptxas(const fs::path& place) {
+  toolkit found;
+  found.nvcc = nvcc_at(place);
+  found.ptxas = found.nvcc.parent_path() / ptxas_name;
+  found.identity = stamp_of(found.ptxas);
+  if (system::is_present(found.ptxas))
+    found.version =
+        version_after<cuda_version>(system::run(found.ptxas, {"--version"}).output, "release ");
+  return found.version.known() ? found : toolkit(place, {});
+}
+
+toolkit::toolkit(const fs::path& place, const std::vector<std::string>& nvcc_options)
+    : nvcc(nvcc_at(place)) {
   std::vector<std::string> arguments = {"--dryrun", "--cubin", "any.cu"};
   arguments.insert(arguments.end(), nvcc_options.begin(), nvcc_options.end());
   const system::finished_process steps = system::run(nvcc, arguments);
@@ -201,17 +231,11 @@ std::vector<fs::path> find_programs(const char* name, const fs::path& root) {
 
 std::vector<toolkit> open_toolkits(const std::vector<std::string>& places,
                                    const std::vector<std::string>& nvcc_options) {
-  std::vector<toolkit> opened;
-  opened.reserve(places.size());
-  for (const std::string& place : places) opened.emplace_back(utf8_path(place), nvcc_options);
-  if (places.empty()) {
-    std::vector<fs::path> found = system::absolute_folders_in("CUDACXX");
-    if (found.empty()) found = find_programs("nvcc");
-    if (!found.empty()) opened.emplace_back(found.front(), nvcc_options);
-  }
-  std::ranges::stable_sort(
-      opened, [](const toolkit& a, const toolkit& b) { return a.version > b.version; });
-  return opened;
+  return open_each(places, [&](const fs::path& place) { return toolkit(place, nvcc_options); });
+}
+
+std::vector<toolkit> open_assemblers(const std::vector<std::string>& places) {
+  return open_each(places, toolkit::for_ptxas);
 }
 
 }  // namespace cudacompat::cli

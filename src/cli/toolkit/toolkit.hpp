@@ -15,8 +15,11 @@ namespace cudacompat::cli {
 /// A CUDA toolkit, as its own nvcc describes it.
 struct toolkit {
   /// `place` is its folder, or its nvcc. `nvcc_options` decide those of ptxas.
-  explicit toolkit(const std::filesystem::path& place,
-                   const std::vector<std::string>& nvcc_options = {});
+  toolkit(const std::filesystem::path& place, const std::vector<std::string>& nvcc_options);
+
+  /// For checking PTX alone. On Windows nvcc tells nothing without Visual Studio, so it is asked
+  /// only if there is no ptxas beside it.
+  static toolkit for_ptxas(const std::filesystem::path& place);
 
   bool builds(architecture target) const;
 
@@ -42,6 +45,9 @@ struct toolkit {
   std::vector<std::string> ptxas_options;
   std::string identity;  ///< Changes with its programs, and with what they are told.
   std::shared_ptr<earlier_results> earlier = std::make_shared<earlier_results>();
+
+ private:
+  toolkit() = default;
 };
 
 /// Every plain target that a toolkit of this version builds, lowest first.
@@ -53,6 +59,8 @@ std::vector<std::filesystem::path> find_programs(const char* name,
 
 /// The named toolkits, the newest first; with no names, the preferred one if there is any.
 std::vector<toolkit> open_toolkits(const std::vector<std::string>& places,
-                                   const std::vector<std::string>& nvcc_options = {});
+                                   const std::vector<std::string>& nvcc_options);
+/// Likewise, each as `toolkit::for_ptxas` gives it.
+std::vector<toolkit> open_assemblers(const std::vector<std::string>& places);
 
 }  // namespace cudacompat::cli

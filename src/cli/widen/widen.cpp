@@ -50,7 +50,7 @@ int widen(const widen_arguments& arguments) {
   const widening_goal goal{parse_any_driver(arguments.min_driver.value_or(usual_min_driver)),
                            arguments.min_driver.has_value()};
   const input_kind kind = kind_of(arguments.file);
-  const std::vector<toolkit> toolkits = open_toolkits(arguments.toolkits);
+  const std::vector<toolkit> toolkits = open_assemblers(arguments.toolkits);
   if (toolkits.empty())
     fail(errc::invalid_argument,
          "Widening needs ptxas: put nvcc on PATH, or name a toolkit with --toolkit.");
