@@ -21,6 +21,9 @@ endif()
 add_test(NAME packaging.headers
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/headers.sh ${PROJECT_SOURCE_DIR} ${nvccs})
 add_test(NAME packaging.layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh ${PROJECT_SOURCE_DIR})
+add_test(NAME packaging.tutorial
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tutorial.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+add_test(NAME packaging.reference COMMAND python3 ${PROJECT_SOURCE_DIR}/scripts/reference.py --check)
 if(CUDACOMPAT_COMPONENTS)  # It fetches its build backend.
   add_test(NAME packaging.wheel COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/wheel.sh ${PROJECT_SOURCE_DIR}
                                         ${CUDACOMPAT_COMPONENTS}/python/bin/pip)
