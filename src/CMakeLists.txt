@@ -42,8 +42,9 @@ endif()
 target_link_libraries(cudacompat_program PRIVATE cudacompat cudacompat::zstd cudacompat::lz4
   LibArchive::LibArchive ZLIB::ZLIB OpenSSL::Crypto)
 cudacompat_object_format(object_format)
+target_compile_definitions(cudacompat_program PRIVATE "CUDACOMPAT_VERSION=\"${PROJECT_VERSION}\"")
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_DEFINITIONS
-  "CUDACOMPAT_VERSION=\"${PROJECT_VERSION}\";CUDACOMPAT_OBJECT_FORMAT=\"${object_format}\"")
+  "CUDACOMPAT_OBJECT_FORMAT=\"${object_format}\"")
 # The shared runtimes lie at the same place from the program, whether it is installed or not.
 file(RELATIVE_PATH shared_runtimes ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/cudacompat)
 set_source_files_properties(cli/run.cpp PROPERTIES COMPILE_DEFINITIONS

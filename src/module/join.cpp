@@ -35,14 +35,20 @@ void load_in_turn(const part_list& parts, progress* watcher) {
     taken = count;
     has_taken.notify_one();
   };
-  const auto take = [&](std::size_t i) {
+  // A part that cannot be unpacked fails again in its load, where that is recorded.
+  const auto unpack = [&](std::size_t i, format::part_unpacker& series) {
+    ignoring_failure([&] { ahead[i].code = parts[i]->loader->unpack(*parts[i], &series); });
+  };
+  const auto take = [&](std::size_t i, format::part_unpacker& series) {
     const std::lock_guard lock(ahead[i].mutex);
     set_taken(i + 1);
+    if (!ahead[i].code) unpack(i, series);
     return std::exchange(ahead[i].code, {});
   };
   const auto load_all = [&] {
     try {
-      for (std::size_t i = 0; i < parts.size(); ++i) load_part(*parts[i], watcher, take(i));
+      format::part_unpacker series;
+      for (std::size_t i = 0; i < parts.size(); ++i) load_part(*parts[i], watcher, take(i, series));
     } catch (...) {
       set_taken(parts.size());
       throw;
@@ -56,8 +62,7 @@ void load_in_turn(const part_list& parts, progress* watcher) {
       if (i < taken) continue;
       waiting.unlock();
       const std::lock_guard lock(ahead[i].mutex);
-      // A part that cannot be unpacked fails again in its turn, where that is recorded.
-      ignoring_failure([&] { ahead[i].code = parts[i]->loader->unpack(*parts[i], &series); });
+      unpack(i, series);
     }
   };
   parallel_for(2, [&](std::size_t role) { role == 0 ? load_all() : unpack_all(); });

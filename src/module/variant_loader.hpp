@@ -17,7 +17,10 @@ struct code_location {
   std::uint32_t variant = 0;
   ptx_version restamp_to = {};
   std::optional<std::uint32_t> unit = {};  ///< The source, if NVRTC made it.
-  bool lacks_kernels = false;              ///< NVRTC was given only one of the source's.
+  /// If NVRTC was to make only this kernel of the app's bundle. Any other that it has made is
+  /// unchecked, and must not be served.
+  std::optional<std::uint32_t> only_kernel = {};
+  std::string late_kernel = {};  ///< The name that NVRTC was asked to instantiate, if any.
 };
 
 class variant_loader;

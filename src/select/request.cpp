@@ -8,16 +8,15 @@
 #include "format/bundle/part_unpacker.hpp"
 #include "format/bundle/source_package.hpp"
 #include "format/names/names.hpp"
+#include "format/names/normal_form.hpp"
 #include "select/environment.hpp"
 #include "source/compiler.hpp"
 #include "source/compiler_options.hpp"
+#include "source/one_kernel.hpp"
 #include "system/process.hpp"
 
 namespace cudacompat::load {
 namespace {
-
-/// Up to here, assembling a whole source costs little, and a cubin needs no JIT on later starts.
-constexpr std::uint32_t few_kernels = 8;
 
 bool has_definitions(std::string_view built_with, const std::vector<std::string>& wanted) {
   if (wanted.empty()) return true;
@@ -164,7 +163,9 @@ bool request::may_be_in_unit(std::uint32_t unit) const {
 std::optional<format::entry_record> request::entry_in(const variant_loader& loader) const {
   std::optional<std::uint32_t> index = kernel;
   if (loader.location.unit) {
-    if (!may_be_in_unit(*loader.location.unit)) return std::nullopt;
+    const code_location& at = loader.location;
+    if (!may_be_in_unit(*at.unit) || (at.only_kernel && at.only_kernel != kernel))
+      return std::nullopt;
     const auto find = [&](std::string_view spelling) {
       return format::find_compiled_kernel(loader.reader(), spelling, claimed);
     };
@@ -173,6 +174,13 @@ std::optional<format::entry_record> request::entry_in(const variant_loader& load
     index = kernel ? find(listed) : std::nullopt;
     if (!index) index = find(format::kernel_name(*name).kernel);
     if (!index && kernel) index = find(format::without_parameters(listed));
+    // Once "ns::k<7>" has been instantiated, "k<7>" must still be looked up as C++ would.
+    if (index && !late_kernel().empty() && !at.late_kernel.empty() &&
+        at.late_kernel != late_kernel()) {
+      const std::string_view found = loader.reader().text(loader.reader().kernel(*index).name);
+      if (format::scope_of(found) != format::scope_of(format::normal_form(late_kernel())))
+        return std::nullopt;
+    }
   }
   if (!index) return std::nullopt;
   const format::entry_record entry = loader.reader().entry(loader.location.variant, *index);

@@ -25,14 +25,15 @@ code_location source_route::location_of(format::shared_reader result,
           0,
           {},
           wanted_.bundle.part(order.part).unit,
-          !order.extra.only_kernel.empty()};
+          order.extra.only_kernel.empty() ? std::nullopt : wanted_.kernel,
+          order.extra.late_kernel};
 }
 
 std::optional<code_location> source_route::find_part(std::uint32_t part) {
   // Code that the module already uses comes first: its variables are the ones that count.
   for (const variant_loader* used : module_.loaders_in_use()) {
     if (used->location.unit == wanted_.bundle.part(part).unit &&
-        (wanted_.name ? wanted_.entry_in(*used).has_value() : !used->location.lacks_kernels))
+        (wanted_.name ? wanted_.entry_in(*used).has_value() : !used->location.only_kernel))
       return used->location;
   }
   for (const auto& order : {std::optional(order_for(part)), order_for_one_kernel(part)}) {

@@ -31,7 +31,7 @@ system::nvrtc_job job_for(const format::source_package& source, const nvrtc_inpu
   definitions.insert(definitions.end(), extra.definitions.begin(), extra.definitions.end());
   for (const std::string& each : last_of_each(definitions)) {
     // NVRTC would let an earlier -U win.
-    const std::string undone = "--undefine-macro=" + each.substr(0, each.find_first_of("=("));
+    const std::string undone = cat("--undefine-macro=", macro_in(each));
     std::erase(job.options, undone);
     job.options.push_back("-D" + each);
   }

@@ -75,10 +75,6 @@ std::string unquoted(std::string_view word, bool keeps_plain_quotes = false) {
   return plain;
 }
 
-std::string_view macro_in(std::string_view definition) {
-  return definition.substr(0, definition.find_first_of("=("));
-}
-
 bool is_identifier(std::string_view name) {
   return !name.empty() && !is_digit(name.front()) && std::ranges::all_of(name, is_word);
 }

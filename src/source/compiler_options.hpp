@@ -58,4 +58,9 @@ std::string normal_definition(std::string_view definition);
 /// Sorted by name, with the last definition of each.
 std::vector<std::string> last_of_each(const std::vector<std::string>& definitions);
 
+/// "A" for "A(x)=x".
+inline std::string_view macro_in(std::string_view definition) {
+  return definition.substr(0, definition.find_first_of("=("));
+}
+
 }  // namespace cudacompat::load

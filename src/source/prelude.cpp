@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "common/refusal.hpp"
 #include "common/text.hpp"
+#include "source/directives.hpp"
 
 namespace cudacompat::load {
 namespace {
@@ -17,20 +19,35 @@ __device__ double cudacompat_pow(X x, Y y) { return pow((double)x, (double)y); }
 #define pow cudacompat_pow
 )";
 
-/// Whether the text uses the word `pow` for something of its own, whose symbol must keep its name.
-bool declares_pow(std::string_view text) {
-  for (const std::string_view line : split(text, "\n")) {
-    const std::vector<std::string_view> words = split(line.substr(0, line.find("//")), " \t\r");
-    for (std::size_t i = 1; i < words.size(); ++i) {
-      std::string_view rest = words[i];
-      if (!take_prefix(rest, "pow") || (!rest.empty() && is_word(rest.front()))) continue;
-      const std::string_view before = words[i - 1];
-      if (is_word(before.back()) && before != "return" && before != "else") return true;
-      if (!rest.empty() && rest.front() != '(') return true;
+/// How a source uses the word `pow`.
+struct uses_of_pow {
+  bool calls = false;
+  bool names_own = false;  ///< Something that may show in a symbol, which must keep its name.
+
+  void note_all_in(std::string_view text) {
+    const std::vector<std::string_view> tokens = tokens_of(text);
+    bool has_qualifier = false;  // So far in this declaration.
+    int depth = 0;
+    for (std::size_t i = 0; i < tokens.size(); ++i) {
+      const std::string_view token = tokens[i];
+      if (token.starts_with('#')) calls |= token.contains("pow(") || trim(token).ends_with(" pow");
+      depth += token == "(" ? 1 : token == ")" ? -1 : 0;
+      if (token == ";" || token == "{" || token == "=") has_qualifier = false;
+      has_qualifier |= token == "__global__" || token == "__device__" || token == "__constant__" ||
+                       token == "__managed__";
+      if (token != "pow") continue;
+      const std::string_view before = i > 0 ? tokens[i - 1] : "";
+      const bool has_parentheses = i + 1 < tokens.size() && tokens[i + 1] == "(";
+      const bool is_scope_or_type = before == "struct" || before == "class" || before == "enum" ||
+                                    before == "namespace" || before == "union";
+      const bool is_kernel_or_variable =
+          has_qualifier && depth == 0 && (before == "void" || before == ")" || !has_parentheses);
+      const bool is_own = is_scope_or_type || is_kernel_or_variable;
+      names_own |= is_own;
+      calls |= has_parentheses && !is_own;
     }
   }
-  return false;
-}
+};
 
 }  // namespace
 
@@ -42,9 +59,15 @@ std::string prelude_for(const format::source_package& source) {
     const auto defines_it = [&](const std::string& each) { return each.starts_with(own); };
     if (std::ranges::none_of(source.definitions, defines_it)) text += cat("#undef ", own, '\n');
   }
-  const auto has_own_pow = [](const source_file& file) { return declares_pow(file.text); };
-  if (format::mentions(source, "pow") && std::ranges::none_of(source.files, has_own_pow))
-    text += standard_pow;
+  uses_of_pow pow;
+  for (const source_file& file : source.files) pow.note_all_in(file.text);
+  if (pow.calls && pow.names_own) {
+    throw refusal{
+        "it calls pow, and has a kernel, variable or type of that name too, so NVRTC would not "
+        "compute pow(float, int) as nvcc does; rename that, or call powf",
+        0, errc::compile_failed};
+  }
+  if (pow.calls) text += standard_pow;
   return text;
 }
 

@@ -11,7 +11,7 @@ namespace cudacompat::load {
 namespace {
 
 /// Raise it when the same source would now give other code or other parts.
-constexpr int recipe_version = 3;
+constexpr int recipe_version = 4;
 
 bool is_what(const format::shared_reader& result, const candidate& candidate) {
   if (!result) return false;

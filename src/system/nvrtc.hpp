@@ -26,7 +26,7 @@ struct nvrtc_output {
   std::string cubin;                 ///< If it was wanted.
   std::vector<std::string> symbols;  ///< One for each name expression.
 
-  enum : int { out_of_memory = 1, compile_error = 6 };
+  enum : int { out_of_memory = 1 };
 };
 
 /// Opens the library, by path or by the loader's search, to learn its version and whether it is

@@ -28,5 +28,20 @@ extern "C" __global__ void __launch_bounds__(32) line(int* p) {
 __global__ void overloaded(int* p) { *p = 2; }
 __global__ void overloaded(float* p) { *p = 3; }
 
+template <class T>
+__global__ void twice(T* p) {
+  *p *= 2;
+}
+template __global__ void twice<int>(int*);
+template __global__ void twice<float>(float*);
+
+namespace other {
+template <int N>
+__global__ void add(int* p) {
+  *p -= N;
+}
+template __global__ void add<1>(int*);
+}  // namespace other
+
 __device__ __noinline__ int called(int x) { return x * x; }
 __global__ void caller(int* p) { *p = called(*p); }

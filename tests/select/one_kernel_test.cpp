@@ -68,6 +68,31 @@ TEST_CASE("a module has every kernel, though one was compiled alone before") {
   CHECK(log.has_compiled());
 }
 
+TEST_CASE("what is compiled for one kernel serves no other") {
+  const simulated_machine machine;
+  const auto launched = [](const char* name) {
+    must(must(cc::select<void(int*)>(separable, name)).launch({1, 1}, nullptr));
+    return std::string(simulated_last_launch());
+  };
+  SUBCASE("an instance for another type") {
+    check_contains(launched("twice"), {"twiceIiE"});
+    must(must(cc::select<void(float*)>(separable, "twice")).launch({1, 1}, nullptr));
+    check_contains(simulated_last_launch(), {"twiceIfE"});
+  }
+  SUBCASE("a namesake in another scope") {
+    check_contains(launched("other::add<1>"), {"5other3addILi1E"});
+    check_contains(launched("add<1>"), {"_Z3addILi1E"});
+  }
+  SUBCASE("a late namesake") {
+    check_contains(launched("other::add<7>"), {"5other3addILi7E"});
+    check_contains(launched("add<7>"), {"_Z3addILi7E"});
+  }
+  SUBCASE("a kernel that could not be blanked out") {
+    CHECK(compiles_for("line"));
+    CHECK(compiles_for("with_directive"));
+  }
+}
+
 TEST_CASE("a kernel that calls a function is compiled with the others") {
   const simulated_machine machine;
   CHECK(compiles_for("caller"));

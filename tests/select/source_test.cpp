@@ -82,6 +82,19 @@ TEST_CASE("a source's own pow keeps its name") {
       "namespace op { struct pow {}; }\ntemplate <class> __global__ void apply() {}"));
   must(must(cc::select<void()>(code, "apply<op::pow>")).launch({1, 1}));
   check_contains(simulated_last_launch(), {"2op3powE"});
+
+  const char* both = "struct pow {};\n__global__ void k(float* p) { *p = ::pow(*p, 3); }";
+  check_contains(fails_with(errc::compile_failed, cc::select(must(cc::bundle::from_source(both)))),
+                 {"calls pow", "rename"});
+}
+
+TEST_CASE("pow(float, int) computes in double, however else the word is used") {
+  const simulated_machine machine;
+  for (const char* start : {"/* Uses pow for the cube. */", "#define CUBE pow(x, 3)",
+                            "__device__ int f(int pow) { return pow; }"}) {
+    must(cc::select(must(cc::bundle::from_source(
+        cat(start, "\n__global__ void k() { static_assert(sizeof(pow(2.0F, 2)) == 8, \"\"); }")))));
+  }
 }
 
 TEST_CASE("source given at run time reads no file, and passes on or refuses each option") {

@@ -8,8 +8,8 @@
 #include <memory>
 #include <string>
 
-// The hot path: one question to the driver, then a walk of a short chain. No lock, no allocation,
-// and no write to shared memory, so it does not slow down with threads.
+// The hot path: one question to the driver, then a walk of a short chain. It takes no lock of
+// ours, allocates nothing and writes to no shared memory. Before 12.0 the driver locks to answer.
 namespace cudacompat::detail {
 
 /// Names loaded code by ids that are never reused, so a stale copy is detected, not followed.

@@ -45,14 +45,13 @@ std::vector<architecture> targets_to_check(const toolkit& tools,
 /// With few kernels, reading the headers a second time would cost more than the first has saved.
 std::vector<std::string> worth_separating(const format::source_package& source,
                                           const format::build& made) {
-  constexpr std::size_t few_kernels = 8;
   std::vector<std::string> names;
   for (const format::part& piece : made.parts) {
     const auto separable = load::separable_kernels(piece.bytes);
     if (!separable) return {};
     names.insert(names.end(), separable->begin(), separable->end());
   }
-  if (names.size() <= few_kernels || format::mentions(source, "__COUNTER__")) return {};
+  if (names.size() <= load::few_kernels || format::mentions(source, "__COUNTER__")) return {};
   return names;
 }
 
@@ -77,9 +76,8 @@ checked_source check(const project& work, const source_unit& source, const nvrtc
   for (const architecture target : targets) {
     try {
       compiler.code = {code_kind::ptx, target, nvrtc.version};
-      const std::string recipe =
-          cat("listing ", format::bundle_format, stamp_of(utf8_path(nvrtc.path)), target,
-              format::write_source_package(package));
+      const std::string recipe = cat("listing " CUDACOMPAT_VERSION, stamp_of(utf8_path(nvrtc.path)),
+                                     target, format::write_source_package(package));
       tool_result listed = work.earlier->get(recipe, [&] { return listing_of(package, compiler); });
       for (const std::string_view kernel : split(listed.log, "\n"))
         package.separable_kernels.emplace_back(kernel);

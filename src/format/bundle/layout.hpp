@@ -34,7 +34,7 @@ struct bundle_header {
 
 struct table_ref {
   std::uint32_t offset;  ///< From the start of the index.
-  std::uint32_t count;
+  std::uint32_t count;   ///< Of records; of bytes for the strings and for a page.
 };
 
 struct index_header {

@@ -108,19 +108,15 @@ void name_unique_data(ptx_graph& graph) {
   }
 }
 
-void mark_who_reaches_unique(std::vector<ptx_node>& nodes) {
-  std::vector<std::size_t> pending;
-  const auto mark = [&](std::size_t node) {
-    if (!std::exchange(nodes[node].reaches_unique, true)) pending.push_back(node);
-  };
+void mark_who_reaches_unique(ptx_graph& graph) {
+  std::vector<ptx_node>& nodes = graph.nodes;
+  std::vector<std::size_t> unique;
   for (std::size_t i = 0; i < nodes.size(); ++i) {
-    if (nodes[i].is_unique && !is_string_literal(nodes[i].definition.name)) mark(i);
+    if (nodes[i].is_unique && !is_string_literal(nodes[i].definition.name)) unique.push_back(i);
   }
-  while (!pending.empty()) {
-    const std::vector<std::size_t>& users = nodes[pending.back()].used_by;
-    pending.pop_back();
-    std::for_each(users.begin(), users.end(), mark);
-  }
+  std::vector<bool> reaches(nodes.size());
+  spread(graph, std::move(unique), &ptx_node::used_by, reaches);
+  for (std::size_t i = 0; i < nodes.size(); ++i) nodes[i].reaches_unique = reaches[i];
 }
 
 }  // namespace
@@ -156,7 +152,7 @@ ptx_graph::ptx_graph(std::string_view text, artefacts toolkits)
     if (nodes[i].definition.is_code()) examine_code(*this, nodes[i], mentions_constant_space[i]);
   }
   name_unique_data(*this);
-  mark_who_reaches_unique(nodes);
+  mark_who_reaches_unique(*this);
 }
 
 std::vector<std::size_t> ptx_graph::reached_from(std::size_t node) const {
@@ -200,6 +196,18 @@ symbol_table ptx_graph::symbols_of(const std::vector<std::size_t>& chosen) const
   }
   table.local_addresses = has_local_addresses ? local_addresses::some : local_addresses::none;
   return table;
+}
+
+void spread(const ptx_graph& graph, std::vector<std::size_t> pending,
+            std::vector<std::size_t> ptx_node::* edges, std::vector<bool>& is_marked) {
+  while (!pending.empty()) {
+    const std::size_t node = pending.back();
+    pending.pop_back();
+    if (is_marked[node]) continue;
+    is_marked[node] = true;
+    const std::vector<std::size_t>& next = graph.nodes[node].*edges;
+    pending.insert(pending.end(), next.begin(), next.end());
+  }
 }
 
 }  // namespace cudacompat::format

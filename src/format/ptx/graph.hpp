@@ -49,4 +49,8 @@ struct ptx_graph {
   std::string not_understood;  ///< Set if the graph may be missing a connection.
 };
 
+/// Marks `pending` and all that it reaches along `edges`, but for what is marked already.
+void spread(const ptx_graph& graph, std::vector<std::size_t> pending,
+            std::vector<std::size_t> ptx_node::* edges, std::vector<bool>& is_marked);
+
 }  // namespace cudacompat::format

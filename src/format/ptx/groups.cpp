@@ -41,19 +41,6 @@ class disjoint_sets {
   std::vector<std::size_t> leaders_;
 };
 
-/// Marks `pending` and all that it reaches along `edges`, but for what is marked already.
-void spread(const ptx_graph& graph, std::vector<std::size_t> pending,
-            std::vector<std::size_t> ptx_node::* edges, std::vector<bool>& is_marked) {
-  while (!pending.empty()) {
-    const std::size_t node = pending.back();
-    pending.pop_back();
-    if (is_marked[node]) continue;
-    is_marked[node] = true;
-    const std::vector<std::size_t>& next = graph.nodes[node].*edges;
-    pending.insert(pending.end(), next.begin(), next.end());
-  }
-}
-
 bool has_room_for_slots(const ptx_graph& graph) {
   constexpr std::uint64_t bank_bytes = 65536;
   constexpr std::uint64_t slot_or_padding = 16;
