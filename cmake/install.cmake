@@ -2,19 +2,19 @@ include(CMakePackageConfigHelpers)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/cudacompat)
 
-# nvcc links with an older compiler than ours. Unless our C++ library is the system's, that compiler
-# would take its own, which lacks some of what we call.
-find_library(CUDACOMPAT_CXX_LIBRARY stdc++ PATHS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} NO_DEFAULT_PATH)
-mark_as_advanced(CUDACOMPAT_CXX_LIBRARY)
+# nvcc links with an older compiler than ours, whose C++ library lacks some of what we call, as a
+# customer's would. So unless ours is the system's, such a link gets it statically.
+find_library(CUDACOMPAT_CXX_ARCHIVE libstdc++.a PATHS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} NO_DEFAULT_PATH)
+mark_as_advanced(CUDACOMPAT_CXX_ARCHIVE)
 set(pc_cxx -lstdc++)
-if(CUDACOMPAT_CXX_LIBRARY AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
-  file(REAL_PATH ${CUDACOMPAT_CXX_LIBRARY} cxx_library)
-  cmake_path(GET cxx_library PARENT_PATH cxx_folder)
-  if(NOT cxx_folder MATCHES "^(/usr)?/lib")
-    target_link_libraries(cudacompat INTERFACE $<INSTALL_INTERFACE:${CUDACOMPAT_CXX_LIBRARY}>)
-    set(pc_cxx "-L${cxx_folder} -lstdc++")
-    set(cxx_rpath " -Xlinker -rpath=${cxx_folder}")
-  endif()
+if(CUDACOMPAT_CXX_ARCHIVE MATCHES "^/" AND NOT CUDACOMPAT_CXX_ARCHIVE MATCHES "^(/usr)?/lib"
+   AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  string(REGEX MATCH "^[0-9]+" major ${CMAKE_CXX_COMPILER_VERSION})
+  set(is_older "$<NOT:$<AND:$<CXX_COMPILER_ID:GNU>,$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,${major}>>>")
+  target_link_libraries(cudacompat INTERFACE "$<INSTALL_INTERFACE:$<${is_older}:${CUDACOMPAT_CXX_ARCHIVE}>>")
+  target_link_options(cudacompat INTERFACE
+    "$<INSTALL_INTERFACE:$<HOST_LINK:LINKER:--exclude-libs=libstdc++.a>>")
+  set(pc_cxx ${CUDACOMPAT_CXX_ARCHIVE})
 endif()
 
 install(TARGETS cudacompat cudacompat_program EXPORT cudacompat)
@@ -45,7 +45,7 @@ foreach(major IN LISTS cudacompat_runtime_majors)
   endif()
   set(at @)
   file(CONFIGURE OUTPUT link${major}.rsp CONTENT
-    "--gc-sections -Xlinker --undefined=cudacompatRuntime -Xlinker --exclude-libs=libcudacompat.a:libzstd.a:liblz4.a${cxx_rpath}\n")
+    "--gc-sections -Xlinker --undefined=cudacompatRuntime -Xlinker --exclude-libs=libcudacompat.a:libzstd.a:liblz4.a:libstdc++.a\n")
   install(FILES ${PROJECT_BINARY_DIR}/link${major}.rsp DESTINATION ${CMAKE_INSTALL_LIBDIR}/cudacompat)
   set(names cudacompat-runtime${major})
   if(cudacompat_runtime_majors MATCHES "^${major}")

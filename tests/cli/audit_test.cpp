@@ -84,6 +84,20 @@ TEST_CASE("the runtime, libraries, imports and compression each set a floor") {
   CHECK(audited(user, "525", "75", {utf8(image_path("nvrtc11.8.sm_75.cubin"))}) == 0);
 }
 
+TEST_CASE("a library whose name several toolkits share is uncertain until it is audited too") {
+  const packing work;
+  const std::string library =
+      work.nvcc("libcurand.so.10", "",
+                {"--shared", "--cudart=none", "-x", "c++", "-Xlinker=-soname=libcurand.so.10"});
+  const std::string user = work.nvcc("user", "int main() {}",
+                                     {"--cudart=none", "-x", "c++", "-Xlinker=--no-as-needed", "-L",
+                                      work / "", "-l:libcurand.so.10"});
+  const std::string code = utf8(image_path("nvrtc11.8.sm_75.cubin"));
+  CHECK(audited(user, "470", "75", {code}) == uncertain);
+  CHECK(audited(user, "580", "75", {code}) == 0);
+  CHECK(audited(user, "470", "75", {code, library}) == 0);
+}
+
 TEST_CASE("the grid, the gate and --since") {
   const sandbox files;
   const std::string old =

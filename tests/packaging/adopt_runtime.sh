@@ -57,6 +57,7 @@ read -ra flags < <(PKG_CONFIG_PATH=$(dirname "$(find "$work/prefix" -name cudaco
   pkg-config --libs "cudacompat-runtime${BASH_REMATCH[1]}")
 "$nvcc" -arch=sm_86 main.cpp kernels.cu --cudart none "${flags[@]}" -o by_hand
 runs ./by_hand
+if readelf -d by_hand | grep RUNPATH; then exit 1; fi # Nothing of this machine is needed to start.
 "$nvcc" -arch=sm_86 -rdc=true main.cpp kernels.cu "${flags[@]}" -o by_hand_linked
 runs ./by_hand_linked
 "$nvcc" -arch=sm_86 -c -Xcompiler -fPIC kernels.cu

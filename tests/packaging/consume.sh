@@ -82,6 +82,8 @@ case $how in
     export PKG_CONFIG_PATH
     tracks_headers make
     runs ./app
+    read -ra flags < <(pkg-config --cflags cudacompat)
+    nvcc "${flags[@]}" -I. -x cu -c library.cpp
     make app_with_library >/dev/null
     runs ./app_with_library
     exports_none_of_ours libkernels.so

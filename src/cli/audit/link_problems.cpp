@@ -13,21 +13,6 @@ namespace {
 
 constexpr std::string_view device_link_symbol = "__cudaRegisterLinkedBinary";
 
-/// Of several with that name, the one whose path has most in common with the user's. Null if none.
-const input_file* shipped_as(std::string_view library, const input_file& user,
-                             const std::vector<input_file>& all) {
-  const auto nearness = [&](const input_file& each) {
-    return std::ranges::mismatch(each.name, user.name).in1 - each.name.begin();
-  };
-  const input_file* found = nullptr;
-  for (const input_file& each : all) {
-    const bool has_name =
-        each.contents.soname == library || lower_case(each.file_name()) == lower_case(library);
-    if (has_name && (found == nullptr || nearness(each) > nearness(*found))) found = &each;
-  }
-  return found;
-}
-
 bool is_exported(std::string_view symbol, const input_file& by) {
   return std::ranges::find(by.contents.exports, symbol) != by.contents.exports.end();
 }
@@ -55,6 +40,20 @@ std::string with_floor(std::string_view library) {
 }
 
 }  // namespace
+
+const input_file* shipped_as(std::string_view library, const input_file& user,
+                             const std::vector<input_file>& all) {
+  const auto nearness = [&](const input_file& each) {
+    return std::ranges::mismatch(each.name, user.name).in1 - each.name.begin();
+  };
+  const input_file* found = nullptr;
+  for (const input_file& each : all) {
+    const bool has_name =
+        each.contents.soname == library || lower_case(each.file_name()) == lower_case(library);
+    if (has_name && (found == nullptr || nearness(each) > nearness(*found))) found = &each;
+  }
+  return found;
+}
 
 std::vector<problem> link_problems(const input_file& input, const std::vector<input_file>& all,
                                    const own_runtime_judge& own_runtime) {

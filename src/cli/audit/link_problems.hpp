@@ -12,4 +12,8 @@ namespace cudacompat::cli {
 std::vector<problem> link_problems(const input_file& input, const std::vector<input_file>& all,
                                    const own_runtime_judge& own_runtime);
 
+/// Of several with that name, the one whose path has most in common with the user's. Null if none.
+const input_file* shipped_as(std::string_view library, const input_file& user,
+                             const std::vector<input_file>& all);
+
 }  // namespace cudacompat::cli

@@ -14,7 +14,7 @@
 namespace cudacompat::cli {
 lowered_ptx::lowered_ptx(const std::vector<const format::fatbin_entry*>& entries, bool is_complete,
                          const std::vector<toolkit>& toolkits)
-    : toolkits_(toolkits) {
+    : toolkits_(toolkits), as_built_(entries.front()->code.isa) {
   std::map<std::string, bool> is_defined;
   for (const format::fatbin_entry* entry : entries) {
     unit& added =
@@ -41,6 +41,12 @@ auto lowered_ptx::lost_under(ptx_version isa) -> const lost_kernels* {
   const auto [place, is_new] = by_isa_.try_emplace(isa);
   if (is_new) place->second = find_lost(isa);
   return &place->second;
+}
+
+ptx_version lowered_ptx::floor_of_all() const {
+  ptx_version highest = unresolved_.empty() ? ptx_version{} : as_built_;
+  for (const unit& each : units_) highest = std::max(highest, *each.floor);
+  return highest;
 }
 
 auto lowered_ptx::find_lost(ptx_version isa) const -> lost_kernels {

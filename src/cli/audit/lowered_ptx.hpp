@@ -23,6 +23,9 @@ class lowered_ptx {
   /// Those that a JIT of this ISA would refuse. Null if no ptxas can read the code.
   const lost_kernels* lost_under(ptx_version isa);
 
+  /// The lowest ISA under which none is lost. Only after `lost_under` has given an answer.
+  ptx_version floor_of_all() const;
+
  private:
   lost_kernels find_lost(ptx_version isa) const;
 
@@ -34,6 +37,7 @@ class lowered_ptx {
   };
   std::vector<unit> units_;
   std::string unresolved_;  ///< A linker's log, for a driver that supplies only what all do.
+  ptx_version as_built_;
   std::map<ptx_version, lost_kernels> by_isa_;
 };
 

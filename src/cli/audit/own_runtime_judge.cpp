@@ -160,7 +160,7 @@ void own_runtime_judge::judge_lowered(const entry_list& entries, bool is_complet
   }
   for (const auto& [cause, kernels] : *lost) {
     const auto isa = version_after<ptx_version>(cause, "PTX ISA .version ");
-    const int branch = first_release_with(isa.known() ? isa : entries.front()->code.isa).branch;
+    const int branch = first_release_with(isa.known() ? isa : code.floor_of_all()).branch;
     add_unless_optional({answer::no,
                          cause,
                          raise_to(branch) + "handle the kernel's failure and name it as OPTIONAL",

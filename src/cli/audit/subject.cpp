@@ -8,6 +8,7 @@
 #include "cli/in_parallel.hpp"
 #include "cli/inputs/archive.hpp"
 #include "cli/inputs/cuda_use.hpp"
+#include "format/host/linked_runtime.hpp"
 
 namespace cudacompat::cli {
 namespace {
@@ -45,6 +46,13 @@ subject::subject(const std::vector<std::string>& names, const audit_settings& se
           host_floors(input.contents, !own_runtime_.needs_nvidias(input)),
           link_problems(input, inputs_, own_runtime_),
           alternatives_of(input, settings.alternatives)});
+      std::erase_if(file.floors, [&](const host_floor& each) {
+        return each.is_uncertain && shipped_as(each.what, input, inputs_) != nullptr;
+      });
+      for (host_floor& each : file.floors) {
+        if (each.is_runtime && is_nvidias(input) && !format::is_runtime_library(input.file_name()))
+          each.remedy = library_remedy;
+      }
       // A bundle's promise has no OPTIONAL, and is not about what the app opens by itself.
       if (skips_bundles_ && !own_runtime_.serves(input))
         std::erase_if(file.on_any_machine,
@@ -128,7 +136,7 @@ judgement subject::judge(const examined_file& file, const machine& host) const {
     if (own_runtime_.is_optional(floor.what)) continue;
     if (host.driver < floor.driver) {
       needs_own_runtime |= floor.remedy == own_runtime_remedy;
-      verdict.add({answer::no,
+      verdict.add({floor.is_uncertain ? answer::uncertain : answer::no,
                    floor.demand(),
                    floor.remedy,
                    name,

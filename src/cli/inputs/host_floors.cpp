@@ -11,25 +11,32 @@
 namespace cudacompat::cli {
 
 std::string host_floor::demand() const {
-  return cat(what, " needs driver ", release_of(driver).branch);
+  return cat(what, is_uncertain ? " may need driver " : " needs driver ", release_of(driver).branch,
+             is_uncertain ? ", since several toolkits have a library of that name" : "");
 }
 
 std::vector<host_floor> host_floors(const format::file_contents& file, bool has_own_runtime) {
-  constexpr const char* older_toolkit =
-      "build with an older toolkit, since NVIDIA's libraries keep the floor of theirs";
   std::vector<host_floor> floors;
-  if (const cuda_version runtime = format::linked_runtime(file);
-      runtime.known() && !has_own_runtime) {
+  const cuda_version runtime = has_own_runtime ? cuda_version{} : format::linked_runtime(file);
+  if (runtime.known()) {
     floors.push_back(
         {rules::first_driver_for(runtime),
          cat("the CUDA ", runtime.major >= 11 ? cat(runtime.major) : cat(runtime), " runtime"),
-         runtime >= oldest_toolkit_served ? own_runtime_remedy : older_toolkit, true});
+         runtime >= oldest_toolkit_served ? own_runtime_remedy : "build with an older toolkit",
+         true});
   }
   for (const std::string_view library : file.libraries) {
+    // Beside NVIDIA's runtime, the library is taken to be of that one's toolkit.
+    if (const cuda_version last = format::last_toolkit_of_library(library);
+        last.known() && !runtime.known()) {
+      floors.push_back({last, std::string(library),
+                        "audit the copy of that library which you ship, together with this file",
+                        false, 0, true});
+    }
     const cuda_version toolkit = format::toolkit_of_library(library);
     if (!toolkit.known() || format::is_runtime_library(library)) continue;
     const std::vector<architecture> targets = targets_of(toolkit, true);
-    floors.push_back({rules::first_driver_for(toolkit), std::string(library), older_toolkit, false,
+    floors.push_back({rules::first_driver_for(toolkit), std::string(library), library_remedy, false,
                       targets.empty() ? 0 : targets.front().sm});
   }
   host_floor newest_import;

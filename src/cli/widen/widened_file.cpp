@@ -169,7 +169,8 @@ widened_file widen_file(const input_file& input, const widening_goal& goal,
 
   widened_file made{input.name, {}, {}, {}};
   for (const host_floor& floor : host_floors(input.contents)) {
-    if (floor.driver > goal.driver) made.floors.insert(cat(floor.demand(), "; ", floor.remedy));
+    if (floor.driver > goal.driver && !floor.is_uncertain)
+      made.floors.insert(cat(floor.demand(), "; ", floor.remedy));
   }
   for (const group_widening& group : groups) {
     for (const auto& [old, bytes] : group.replacements) {

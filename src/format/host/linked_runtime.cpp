@@ -82,6 +82,21 @@ cuda_version toolkit_of_library(std::string_view name) {
                                                                      : cuda_version{};
 }
 
+cuda_version last_toolkit_of_library(std::string_view name) {
+  constexpr struct {
+    std::string_view prefix;
+    int number;
+    int last_major;
+  } shared_names[] = {{"curand", 10, 13},   {"cusparse", 12, 13}, {"cusolver", 10, 11},
+                      {"cusolver", 11, 12}, {"cufft", 10, 11},    {"cudnn", 8, 12},
+                      {"cudnn", 9, 13},     {"nccl", 2, 13}};
+  for (const auto& [prefix, number, last_major] : shared_names) {
+    if (without_lib(name).starts_with(prefix) && number_in(name).major == number)
+      return {last_major, 0};
+  }
+  return {};
+}
+
 bool is_runtime_library(std::string_view name) { return without_lib(name).starts_with("cudart"); }
 
 cuda_version linked_runtime(const file_contents& file) {

@@ -6,6 +6,7 @@ app: main.cpp library.cpp mine.ccb
 
 libkernels.so: library.cpp mine.ccb
 	$(CXX) -std=c++17 -I. -shared -fPIC library.cpp mine.cpp mine_data.o -o $@ \
+	  $(shell pkg-config --variable=shared_library_cflags cudacompat) \
 	  $(shell pkg-config --cflags --libs cudacompat)
 
 app_with_library: main.cpp libkernels.so
