@@ -8,6 +8,7 @@
 #include "cli/inputs/input_files.hpp"
 #include "common/utf8.hpp"
 #include "format/bundle/part_unpacker.hpp"
+#include "format/host/unpacked_code.hpp"
 #include "format/image/cubin.hpp"
 #include "format/names/names.hpp"
 #include "format/ptx/reader.hpp"

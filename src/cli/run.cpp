@@ -6,6 +6,7 @@
 #include "common/failure.hpp"
 #include "common/utf8.hpp"
 #include "format/host/linked_runtime.hpp"
+#include "format/host/nvidia_libraries.hpp"
 #include "system/file.hpp"
 #include "system/process.hpp"
 #include "system/subprocess.hpp"

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "common/failure.hpp"
+#include "format/host/unpacked_code.hpp"
 #include "format/image/cubin.hpp"
 #include "format/ptx/needs.hpp"
 #include "format/ptx/reader.hpp"

@@ -5,6 +5,7 @@
 #include "common/stopwatch.hpp"
 #include "common/utf8.hpp"
 #include "format/host/linked_runtime.hpp"
+#include "format/host/nvidia_libraries.hpp"
 #include "format/host/runtime_marks.hpp"
 #include "format/names/names.hpp"
 #include "preflight/linked_code.hpp"
@@ -23,11 +24,10 @@ namespace fs = std::filesystem;
 
 /// NVIDIA's libraries look after their own kernels, and the system's have none.
 bool is_not_the_apps(const std::string& name) {
-  constexpr std::string_view prefixes[] = {
-      "libcuda.", "libnvidia",  "libnvrtc", "libnvJit", "libnccl",    "libcudnn",
-      "nvcuda",   "nvrtc",      "libc.",    "libm.",    "libstdc++.", "libgcc_s.",
-      "ld-linux", "linux-vdso", "libdl.",   "librt.",   "libpthread."};
-  return format::toolkit_of_library(name).known() ||
+  constexpr std::string_view prefixes[] = {"libcuda.",   "libnvidia",  "nvcuda",    "libc.",
+                                           "libm.",      "libstdc++.", "libgcc_s.", "ld-linux",
+                                           "linux-vdso", "libdl.",     "librt.",    "libpthread."};
+  return format::is_in_library_family(name) ||
          std::ranges::any_of(prefixes,
                              [&](std::string_view each) { return name.starts_with(each); });
 }
@@ -44,7 +44,11 @@ class linked_program {
  public:
   explicit linked_program(rules::fatbin_mode mode) : mode_(mode) {
     const std::vector<fs::path> paths = system::loaded_libraries();
-    const bool shares_own_runtime = std::ranges::any_of(paths, is_own_runtime);
+    const auto is_served_by_ours = [&](std::string_view library) {
+      return std::ranges::any_of(paths, [&](const fs::path& each) {
+        return utf8(each.filename()) == library && is_own_runtime(each);
+      });
+    };
     for (const fs::path& path : paths) {
       const bool is_program = &path == &paths.front();
       if (!is_program && is_not_the_apps(utf8(path.filename()))) continue;
@@ -57,12 +61,9 @@ class linked_program {
       });
 
       file.fatbins = load::loadable_fatbins(file.contents.groups, file.contents.device_links);
-      file.has_own_runtime =
-          !file.contents.groups.empty() && format::own_runtime(file.contents).is_present();
-      if (!file.contents.groups.empty() && shares_own_runtime) {
-        file.has_own_runtime |=
-            std::ranges::any_of(file.contents.libraries, format::is_runtime_library);
-      }
+      file.has_own_runtime = !file.contents.groups.empty() &&
+                             (format::own_runtime(file.contents).is_present() ||
+                              std::ranges::any_of(file.contents.libraries, is_served_by_ours));
       if (file.contents.groups.empty() && !is_program) files_.pop_back();
     }
   }
@@ -99,6 +100,15 @@ class linked_program {
       if (!file.has_own_runtime) continue;
       for (const auto& [fatbin, plan] : load::plan_registered(
                file.fatbins, log.machine, load::fatbin_policy::from_environment())) {
+        if (const candidate* best = plan.best(); best != nullptr && !best->restamped) {
+          if (const auto* need = fatbin->unmet_need(best->variant, log.machine.driver)) {
+            const int branch = first_release_with(need->isa).branch;
+            const load::explanation found{
+                cat(in_quotes(file.name), " needs driver ", branch, " for ", need->feature),
+                cat("update the NVIDIA driver to ", branch, " or later")};
+            throw failure{error(errc::no_compatible_code, found.sentence(), 0, log)};
+          }
+        }
         if (plan.best() != nullptr && !log.candidates.empty() &&
             plan.best()->verdict.runs <= log.candidates.front().verdict.runs)
           continue;

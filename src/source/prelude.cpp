@@ -14,38 +14,50 @@ namespace {
 constexpr const char* standard_pow = R"(
 inline __device__ float cudacompat_pow(float x, float y) { return powf(x, y); }
 inline __device__ double cudacompat_pow(double x, double y) { return pow(x, y); }
+template <bool> struct cudacompat_if_numbers {};
+template <> struct cudacompat_if_numbers<true> { typedef double type; };
 template <class X, class Y>
-__device__ double cudacompat_pow(X x, Y y) { return pow((double)x, (double)y); }
+__device__ typename cudacompat_if_numbers<!__is_class(X) && !__is_class(Y)>::type
+cudacompat_pow(X x, Y y) { return pow((double)x, (double)y); }
 #define pow cudacompat_pow
 )";
 
 /// How a source uses the word `pow`.
 struct uses_of_pow {
   bool calls = false;
+  bool mentions = false;   ///< In another way, as a macro may that stands for it.
   bool names_own = false;  ///< Something that may show in a symbol, which must keep its name.
 
   void note_all_in(std::string_view text) {
     const std::vector<std::string_view> tokens = tokens_of(text);
-    bool has_qualifier = false;  // So far in this declaration.
+    const auto at = [&](std::size_t i) { return i < tokens.size() ? tokens[i] : ""; };
+    std::string_view qualifier;  // Of the declaration so far.
     int depth = 0;
     for (std::size_t i = 0; i < tokens.size(); ++i) {
       const std::string_view token = tokens[i];
-      if (token.starts_with('#')) calls |= token.contains("pow(") || trim(token).ends_with(" pow");
+      if (token.starts_with('#')) note_directive(std::string(token));
       depth += token == "(" ? 1 : token == ")" ? -1 : 0;
-      if (token == ";" || token == "{" || token == "=") has_qualifier = false;
-      has_qualifier |= token == "__global__" || token == "__device__" || token == "__constant__" ||
-                       token == "__managed__";
+      if (token == ";" || token == "{" || token == "=") qualifier = {};
+      if (token == "__global__" || token == "__device__" || token == "__constant__" ||
+          token == "__managed__")
+        qualifier = token;
       if (token != "pow") continue;
-      const std::string_view before = i > 0 ? tokens[i - 1] : "";
-      const bool has_parentheses = i + 1 < tokens.size() && tokens[i + 1] == "(";
+      const std::string_view before = at(i - 1);
+      const bool is_function = at(i + 1) == "(" || (at(i + 1) == ")" && at(i + 2) == "(");
       const bool is_scope_or_type = before == "struct" || before == "class" || before == "enum" ||
                                     before == "namespace" || before == "union";
       const bool is_kernel_or_variable =
-          has_qualifier && depth == 0 && (before == "void" || before == ")" || !has_parentheses);
-      const bool is_own = is_scope_or_type || is_kernel_or_variable;
-      names_own |= is_own;
-      calls |= has_parentheses && !is_own;
+          depth == 0 && (is_function ? qualifier == "__global__" : !qualifier.empty());
+      (is_scope_or_type || is_kernel_or_variable ? names_own
+       : is_function                             ? calls
+                                                 : mentions) = true;
     }
+  }
+
+  void note_directive(std::string text) {
+    if (!text.contains("define")) return;
+    std::ranges::replace(text, '#', ' ');
+    note_all_in(text);
   }
 };
 
@@ -67,7 +79,7 @@ std::string prelude_for(const format::source_package& source) {
         "compute pow(float, int) as nvcc does; rename that, or call powf",
         0, errc::compile_failed};
   }
-  if (pow.calls) text += standard_pow;
+  if (!pow.names_own && (pow.calls || pow.mentions)) text += standard_pow;
   return text;
 }
 

@@ -5,6 +5,7 @@
 #include "common/text.hpp"
 #include "common/utf8.hpp"
 #include "system/file.hpp"
+#include "system/folders.hpp"
 #include "system/nvrtc.hpp"
 #include "system/process.hpp"
 #include "system/shared_library.hpp"
@@ -19,19 +20,6 @@ bool is_nvrtc(const fs::path& file) {
   return is_windows
              ? name.starts_with("nvrtc64_") && name.ends_with(".dll") && !name.contains("alt")
              : name.starts_with("libnvrtc.so");
-}
-
-/// Later names first, which for versions is mostly the newer first.
-std::vector<fs::path> children_named(const fs::path& folder, std::string_view prefix) {
-  std::vector<fs::path> found;
-  for (const fs::path& child : list_folder(folder)) {
-    if (utf8(child.filename()).starts_with(prefix)) found.insert(found.begin(), child);
-  }
-  return found;
-}
-
-void append(std::vector<fs::path>& to, const std::vector<fs::path>& more) {
-  to.insert(to.end(), more.begin(), more.end());
 }
 
 std::vector<fs::path> pip_folders() {
@@ -94,15 +82,6 @@ class search {
 
 }  // namespace
 
-std::vector<fs::path> absolute_folders_in(const char* variable) {
-  const std::string list = environment(variable);
-  std::vector<fs::path> folders;
-  for (const std::string_view entry : split(list, is_windows ? ";" : ":")) {
-    if (fs::path folder = utf8_path(entry); folder.is_absolute()) folders.push_back(folder);
-  }
-  return folders;
-}
-
 std::vector<fs::path> nvrtc_libraries_in(const fs::path& folder) {
   using names = std::vector<const char*>;
   const names inside =
@@ -115,22 +94,6 @@ std::vector<fs::path> nvrtc_libraries_in(const fs::path& folder) {
     }
   }
   return found;
-}
-
-std::vector<fs::path> usual_toolkit_folders(const fs::path& root) {
-  std::vector<fs::path> folders;
-  for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"}) {
-    append(folders, absolute_folders_in(variable));
-  }
-  if (is_windows) {
-    for (const fs::path& programs : absolute_folders_in("ProgramFiles")) {
-      append(folders, children_named(programs / "NVIDIA GPU Computing Toolkit" / "CUDA", "v"));
-    }
-  } else {
-    append(folders, children_named(root / "usr" / "local", "cuda"));
-    append(folders, children_named(root / "opt", "cuda"));
-  }
-  return folders;
 }
 
 std::vector<nvrtc_info> find_nvrtc(const std::vector<std::string>& preferred) {

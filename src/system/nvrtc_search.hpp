@@ -17,10 +17,4 @@ std::vector<nvrtc_info> find_nvrtc(const std::vector<std::string>& preferred);
 /// The copies in one folder, or in the library folders of the toolkit there.
 std::vector<std::filesystem::path> nvrtc_libraries_in(const std::filesystem::path& folder);
 
-/// The folders that CUDA_HOME, CUDA_PATH and conda name, and those where toolkits are installed.
-std::vector<std::filesystem::path> usual_toolkit_folders(const std::filesystem::path& root = "/");
-
-/// Those entries of a search path such as PATH that do not depend on the working directory.
-std::vector<std::filesystem::path> absolute_folders_in(const char* variable);
-
 }  // namespace cudacompat::system

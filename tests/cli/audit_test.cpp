@@ -98,6 +98,22 @@ TEST_CASE("a library whose name several toolkits share is uncertain until it is 
   CHECK(audited(user, "470", "75", {code, library}) == 0);
 }
 
+TEST_CASE(
+    "a gate names its GPUs, a build loses nothing to itself, and 32-bit code is passed over") {
+  const packing work;
+  const std::string ptx = work.write("folder/k.ptx", image_bytes("nvrtc13.0.compute_75.ptx"));
+  check_contains(
+      cudacompat_exits(2, {"audit", ptx, "--min-driver", "580", "--architectures", "all"}).output,
+      {"\"all\" names no GPU"});
+  cudacompat_exits(0, {"audit", ptx, "--since", ptx, "--driver", "470", "--gpu", "sm_90"});
+
+  std::string object("\177ELF\1\1\1");
+  object.resize(64);
+  work.write("folder/old.a",
+             cat("!<arch>\nold.o/          0           0     0     644     64        `\n", object));
+  CHECK(audited(work / "folder", "580", "75") == 0);
+}
+
 TEST_CASE("the grid, the gate and --since") {
   const sandbox files;
   const std::string old =

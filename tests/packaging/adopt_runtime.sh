@@ -37,7 +37,9 @@ runs out/with_archive
 runs out/linked
 for library in plug_in on_shared early; do runs timeout 60 out/host "out/lib$library.so"; done
 for program in with_in_objects with_relocatable with_early host_only; do runs "out/$program"; done
-says 1 "libunadopted.so: the CUDA" -- cmake --build out --target with_unadopted
+for program in with_unadopted with_conditional; do
+  says 1 "libunadopted.so: the CUDA" -- cmake --build out --target $program
+done
 if ldd out/with_archive out/libplug_in.so | grep libcudart; then exit 1; fi
 if nm -D --defined-only out/libplug_in.so | grep ' _*cuda'; then exit 1; fi
 

@@ -88,10 +88,21 @@ TEST_CASE("a source's own pow keeps its name") {
                  {"calls pow", "rename"});
 }
 
+TEST_CASE("pow is found behind a macro, and a source's own overload is preferred") {
+  const simulated_machine machine;
+  for (const char* text :
+       {"#define CUBE(x) pow (x, 3)\nstatic_assert(sizeof(CUBE(2.0F)) == 8, \"\");",
+        "static_assert(sizeof((pow)(2.0F, 3)) == 8, \"\");",
+        "struct V { __device__ operator float() const; };\n__device__ char pow(V, int);\n"
+        "static_assert(sizeof(pow(V(), short())) == 1, \"\");"})
+    must(cc::select(must(cc::bundle::from_source(cat(text, "\n__global__ void k() {}")))));
+}
+
 TEST_CASE("pow(float, int) computes in double, however else the word is used") {
   const simulated_machine machine;
-  for (const char* start : {"/* Uses pow for the cube. */", "#define CUBE pow(x, 3)",
-                            "__device__ int f(int pow) { return pow; }"}) {
+  for (const char* start :
+       {"/* Uses pow for the cube. */", "#define CUBE pow(x, 3)",
+        "__device__ int f(int pow) { return pow; }", "__device__ void pow(float*, int) {}"}) {
     must(cc::select(must(cc::bundle::from_source(
         cat(start, "\n__global__ void k() { static_assert(sizeof(pow(2.0F, 2)) == 8, \"\"); }")))));
   }

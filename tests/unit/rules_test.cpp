@@ -2,7 +2,7 @@
 
 #include "common/spelling.hpp"
 #include "format/bundle/ingest.hpp"
-#include "format/host/linked_runtime.hpp"
+#include "format/host/nvidia_libraries.hpp"
 #include "support/support.hpp"
 
 namespace test {

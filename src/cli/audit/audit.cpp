@@ -39,6 +39,8 @@ std::vector<machine> machines_to_judge(const audit_arguments& arguments, const s
     for (const gpu_model& model : gpu_table) gpus.insert(model.sm);
     return every_driver_from({}, gpus);
   }
+  // For a bundle's promise, `pack` has given the keywords their meaning.
+  if (!arguments.settings.skips_bundles) refuse_keywords(arguments.architectures);
   for (const architecture target : listed_architectures(arguments.architectures))
     gpus.insert(target.sm);
   // A bundle's promise is only about the drivers that there are.
@@ -92,7 +94,7 @@ void print_outcome(const std::vector<judged_machine>& shown, std::size_t asked,
 
   const bool any_fails = std::ranges::any_of(
       shown, [](const judged_machine& each) { return each.verdict.runs == answer::no; });
-  const styled file{join(arguments.files, " ") + ": ", colour::bold};
+  const styled file{join(arguments.files, ", ") + ": ", colour::bold};
   if (!arguments.since.empty()) {
     print({file,
            {cat(troubled == 0 ? "no machine" : count_of(troubled, "machine"), " lost since ",
@@ -151,7 +153,7 @@ int audit(const audit_arguments& arguments) {
     for (const machine& host : machines) {
       progress.step();
       judgement verdict = judge(audited, host, library);
-      if (older && verdict.runs <= older->on(host).runs) continue;
+      if (older && verdict.runs <= judge(*older, host, library).runs) continue;
       worst = std::max(worst, verdict.runs);
       shown.push_back({host, std::move(verdict)});
     }

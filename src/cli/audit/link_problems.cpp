@@ -6,7 +6,7 @@
 
 #include "cli/console.hpp"
 #include "cli/inputs/cuda_use.hpp"
-#include "format/host/linked_runtime.hpp"
+#include "format/host/nvidia_libraries.hpp"
 
 namespace cudacompat::cli {
 namespace {

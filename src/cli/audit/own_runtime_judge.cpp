@@ -9,6 +9,7 @@
 #include "common/text.hpp"
 #include "common/utf8.hpp"
 #include "format/host/linked_runtime.hpp"
+#include "format/host/nvidia_libraries.hpp"
 #include "format/names/names.hpp"
 #include "system/driver.hpp"
 #include "system/driver_symbols.hpp"

@@ -8,7 +8,7 @@
 #include "cli/in_parallel.hpp"
 #include "cli/inputs/archive.hpp"
 #include "cli/inputs/cuda_use.hpp"
-#include "format/host/linked_runtime.hpp"
+#include "format/host/nvidia_libraries.hpp"
 
 namespace cudacompat::cli {
 namespace {
@@ -38,7 +38,10 @@ subject::subject(const std::vector<std::string>& names, const audit_settings& se
   for (const input_file& input : inputs_) {
     has_anything |= input.has_gpu_code() || own_runtime_.serves(input) || uses_cuda(input);
     // Under our runtime the patterns name kernels, and a program is often named like one.
-    if (!own_runtime_.serves(input) && own_runtime_.is_optional(input.file_name())) continue;
+    if (!own_runtime_.serves(input) &&
+        (own_runtime_.is_optional(input.file_name()) ||
+         (!input.contents.soname.empty() && own_runtime_.is_optional(input.contents.soname))))
+      continue;
     with_subject(cat("Cannot read ", in_quotes(input.name)), [&] {
       examined_file& file = files_.emplace_back(examined_file{
           &input, load::loadable_fatbins(input.contents.groups, input.contents.device_links),
@@ -147,6 +150,8 @@ judgement subject::judge(const examined_file& file, const machine& host) const {
                    floor.remedy, name});
     }
   }
+  // Nothing about the kernels of NVIDIA's library is of use to one who cannot build it.
+  if (verdict.runs == answer::no && is_nvidias(*file.input)) return verdict;
   const auto add_findings = [&](const std::vector<load::linked_fatbin>& fatbins, answer at_worst) {
     for (const load::fatbin_finding& finding : load::judge_fatbins(fatbins, host)) {
       if (finding.choice.verdict.runs == answer::yes) {
@@ -214,8 +219,11 @@ judgement subject::on(const machine& host) const {
 }
 
 std::set<int> subject::targets() const {
+  const auto is_library = [](const examined_file& file) { return is_nvidias(*file.input); };
+  const bool has_others = !std::ranges::all_of(files_, is_library);
   std::set<int> found;
   for (const examined_file& file : files_) {
+    if (has_others && is_library(file)) continue;  // It serves more GPUs than the product need.
     for (const load::linked_fatbin& fatbin : file.fatbins) {
       if (fatbin.role == load::link_role::none && !fatbin.defines_anything()) continue;
       for (const image& code : fatbin.images()) found.insert(code.target.sm);

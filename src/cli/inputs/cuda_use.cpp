@@ -4,15 +4,21 @@
 #include <regex>
 
 #include "format/host/linked_runtime.hpp"
+#include "format/host/nvidia_libraries.hpp"
 
 namespace cudacompat::cli {
 namespace {
 
 /// "cublas" for "libcublasLt.so.12"; empty for a library that is not NVIDIA's.
 std::string family_of(std::string_view file_name) {
+  const auto stems = [] {
+    std::vector<std::string_view> all;
+    for (const format::library_family& each : format::library_families) all.push_back(each.stem);
+    return join(all, "|");
+  };
   static const std::regex nvidias(
-      "(?:lib)?(cudart|cublas|cudnn|cufft|curand|cusolver|cusparse|cupti|cutensor|npp|nvjpeg|nvrtc|"
-      "nvjitlink|nccl|nvinfer)"
+      "(?:lib)?(" + stems() +
+      ")"
       "(lt|mg|w|c|s|i[a-z]{0,3}|-builtins|_(plugin|lean|dispatch|graph|heuristic|engines_[a-z_]+)|"
       "_(adv|cnn|ops)(_infer|_train)?)?"
       R"((64)?(_[\d.]+)*(-[\da-f]{8,32})?(\.so[.\d]*|\.dll))");  // auditwheel adds the hash.

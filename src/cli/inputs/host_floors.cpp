@@ -6,6 +6,7 @@
 #include "cli/toolkit/toolkit.hpp"
 #include "common/text.hpp"
 #include "format/host/linked_runtime.hpp"
+#include "format/host/nvidia_libraries.hpp"
 #include "system/driver_symbols.hpp"
 
 namespace cudacompat::cli {

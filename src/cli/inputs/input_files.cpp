@@ -22,8 +22,7 @@ std::string cannot_read(const std::string& name) { return cat("Cannot read ", in
 
 /// An archive must also be named as one: documents and models are zip archives too.
 bool is_worth_opening(std::string_view start, const std::string& name) {
-  // A 32-bit program holds no code for a current driver.
-  if (start.starts_with(format::elf_magic) && !start.substr(4).starts_with("\2\1")) return false;
+  if (start.starts_with(format::elf_magic) && !format::is_64_bit_elf(start)) return false;
   if (start.starts_with("MZ") && !start.contains(std::string_view("PE\0\0", 4))) return false;
   if (is_archive(start)) return is_archive_name(name);
   const bool is_all_comment =

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "cli/console.hpp"
+#include "cli/machine_names.hpp"
 #include "cli/pack/arguments.hpp"
 #include "cli/pack/compression.hpp"
 #include "cli/pack/embed_source.hpp"
@@ -54,7 +55,7 @@ std::vector<architecture> promised_gpus(const pack_arguments& arguments,
 int pack(const pack_arguments& arguments) {
   check_bundle_name(arguments.name);
   const cuda_version min_driver =
-      arguments.min_driver.empty() ? cuda_version{} : parse_driver(arguments.min_driver);
+      arguments.min_driver.empty() ? cuda_version{} : parse_any_driver(arguments.min_driver);
   project work(arguments);
   assign_instantiations(work, arguments.instantiations);
 

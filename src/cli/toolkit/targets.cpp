@@ -117,4 +117,11 @@ std::vector<architecture> listed_architectures(const std::vector<std::string>& a
   return listed;
 }
 
+void refuse_keywords(const std::vector<std::string>& architectures) {
+  for (const std::string& word : words_in(architectures)) {
+    if (is_keyword(word))
+      fail(errc::invalid_argument, in_quotes(word), " names no GPU; list them, as in \"75;86\".");
+  }
+}
+
 }  // namespace cudacompat::cli

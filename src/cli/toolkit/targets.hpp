@@ -23,4 +23,7 @@ std::vector<build_target> plan_targets(const std::vector<std::string>& architect
 /// The architectures that such a list names one by one, without -real or -virtual.
 std::vector<architecture> listed_architectures(const std::vector<std::string>& architectures);
 
+/// Fails on "all", "native" and their kin, which mean something only for a toolkit or a machine.
+void refuse_keywords(const std::vector<std::string>& architectures);
+
 }  // namespace cudacompat::cli

@@ -9,7 +9,7 @@
 #include "cli/toolkit/scratch.hpp"
 #include "common/failure.hpp"
 #include "common/utf8.hpp"
-#include "system/nvrtc_search.hpp"
+#include "system/folders.hpp"
 #include "system/process.hpp"
 #include "system/subprocess.hpp"
 

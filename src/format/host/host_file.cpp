@@ -8,7 +8,6 @@
 #include "format/image/cubin.hpp"
 #include "format/image/elf.hpp"
 #include "format/names/names.hpp"
-#include "format/ptx/needs.hpp"
 #include "format/ptx/reader.hpp"
 
 namespace cudacompat::format {
@@ -98,7 +97,7 @@ void add_archive(file_contents& file, std::string_view bytes) {
           std::min(static_cast<std::size_t>(take_number(name)), long_names.size()));
     }
     name = name.substr(0, name.find_first_of(std::string_view("/\n\0", 3)));
-    if (member.starts_with(elf_magic)) add_elf(file, name, member, depth::with_imports);
+    if (is_64_bit_elf(member)) add_elf(file, name, member, depth::with_imports);
     if (is_pe(member)) add_pe(file, name, member);
   }
 }
@@ -119,6 +118,10 @@ bool file_contents::has_in_data(std::string_view text) const {
 bool is_named_like_runtime_call(std::string_view symbol) {
   take_prefix(symbol, "__");
   return take_prefix(symbol, "cuda") && !symbol.empty() && symbol[0] >= 'A' && symbol[0] <= 'Z';
+}
+
+bool is_64_bit_elf(std::string_view bytes) {
+  return bytes.starts_with(elf_magic) && bytes.substr(elf_magic.size()).starts_with("\2\1");
 }
 
 bool is_known_file(std::string_view bytes) {
@@ -152,32 +155,6 @@ file_contents read_contents(std::string_view bytes, depth wanted) {
     }
   }
   return file;
-}
-
-std::vector<std::string> kernel_symbols(code_kind kind, std::string_view bytes) {
-  std::vector<std::string> symbols;
-  if (kind == code_kind::ptx) {
-    const std::string text = clean_ptx(bytes);
-    for (const std::string_view symbol : read_ptx_kernels(text)) symbols.emplace_back(symbol);
-  } else {
-    for (kernel_symbol& kernel : read_cubin_symbols(bytes).kernels)
-      symbols.push_back(std::move(kernel.symbol));
-  }
-  return symbols;
-}
-
-bool is_unlinked(code_kind kind, std::string_view bytes) {
-  return kind == code_kind::ptx ? !unresolved_symbols(clean_ptx(bytes)).empty()
-                                : is_unlinked_cubin(bytes);
-}
-
-bool has_variables(code_kind kind, std::string_view bytes) {
-  if (kind != code_kind::ptx) return !read_cubin_symbols(bytes).variables.empty();
-  const std::string text = clean_ptx(bytes);
-  const std::vector<ptx_statement> all = read_ptx_statements(text);
-  return std::ranges::any_of(all, [](const ptx_statement& each) {
-    return each.is_data() && each.defines && !is_compiler_data(each.name, each.size);
-  });
 }
 
 }  // namespace cudacompat::format

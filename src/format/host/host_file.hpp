@@ -44,6 +44,9 @@ struct file_contents {
 /// Whether it is spelt as a function of the runtime is: "cudaMalloc", "__cudaRegisterVar".
 bool is_named_like_runtime_call(std::string_view symbol);
 
+/// No other ELF file can hold code for a current driver.
+bool is_64_bit_elf(std::string_view bytes);
+
 /// Whether `read_contents` knows this kind of file.
 bool is_known_file(std::string_view bytes);
 
@@ -52,14 +55,5 @@ enum class depth { code_only, with_imports };
 /// An ELF or PE program, library or object; an archive; a fatbin, cubin, PTX or bundle.
 /// Nothing is decompressed, and its data is not searched.
 file_contents read_contents(std::string_view bytes, depth wanted = depth::with_imports);
-
-/// The symbols of the kernels in an unpacked cubin or PTX.
-std::vector<std::string> kernel_symbols(code_kind kind, std::string_view bytes);
-
-/// Whether an unpacked cubin or PTX needs a device link before any driver loads it.
-bool is_unlinked(code_kind kind, std::string_view bytes);
-
-/// Whether an unpacked cubin or PTX defines a variable that the host could ask for.
-bool has_variables(code_kind kind, std::string_view bytes);
 
 }  // namespace cudacompat::format

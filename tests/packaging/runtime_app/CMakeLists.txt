@@ -48,3 +48,7 @@ set_target_properties(early PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
 cudacompat_use_runtime(early MIN_DRIVER 470)
 add_executable(with_early main.cpp)
 target_link_libraries(with_early PRIVATE early)
+
+add_executable(with_conditional EXCLUDE_FROM_ALL main.cpp)
+target_link_libraries(with_conditional PRIVATE $<$<PLATFORM_ID:Linux>:unadopted>)
+cudacompat_use_runtime(with_conditional MIN_DRIVER 470)
