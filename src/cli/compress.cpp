@@ -51,7 +51,8 @@ std::string compress_after(std::string_view prefix, std::string_view plain, effo
   ZSTD_CCtx_setParameter(encoder.get(), ZSTD_c_compressionLevel,
                          levels[std::to_underlying(how_hard)]);
   if (!prefix.empty()) {
-    const int reaches_all = std::max<int>(10, std::bit_width(prefix.size() + plain.size() - 1));
+    const int reaches_all =
+        std::max(10, 64 - std::countl_zero<std::uint64_t>(prefix.size() + plain.size() - 1));
     ZSTD_CCtx_setParameter(encoder.get(), ZSTD_c_windowLog, reaches_all);
     ZSTD_CCtx_refPrefix(encoder.get(), prefix.data(), prefix.size());
   }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <condition_variable>
-#include <utility>
 
 namespace cudacompat::load {
 namespace {
@@ -43,7 +42,7 @@ void load_in_turn(const part_list& parts, progress* watcher) {
     const std::lock_guard lock(ahead[i].mutex);
     set_taken(i + 1);
     if (!ahead[i].code) unpack(i, series);
-    return std::exchange(ahead[i].code, {});
+    return std::move(ahead[i].code);
   };
   const auto load_all = [&] {
     try {
