@@ -5,6 +5,7 @@
 
 #include "common/failure.hpp"
 #include "common/utf8.hpp"
+#include "system/process.hpp"
 
 namespace cudacompat::system {
 
@@ -27,6 +28,25 @@ std::string read_text_if_present(const fs::path& path) {
   return text ? std::move(text.value()) : std::string();
 }
 
+namespace {
+
+/// Windows lets an open file be moved and removed, but not replaced.
+void rename_over_open_file(const fs::path& from, const fs::path& to, std::error_code& problem) {
+  const fs::path aside = fs::path(from) += ".tmp";
+  std::error_code ignored;
+  if (!fs::is_regular_file(to, ignored)) return;
+  fs::rename(to, aside, problem);
+  if (problem) return;
+  fs::rename(from, to, problem);
+  if (problem) {
+    fs::rename(aside, to, ignored);
+  } else {
+    fs::remove(aside, ignored);
+  }
+}
+
+}  // namespace
+
 void replace_file(const fs::path& path, std::string_view bytes, file::mode opening,
                   const std::function<void(const fs::path&)>& prepare) {
   fs::path temporary = path;
@@ -36,6 +56,7 @@ void replace_file(const fs::path& path, std::string_view bytes, file::mode openi
     if (prepare) prepare(temporary);
     std::error_code problem;
     fs::rename(temporary, path, problem);
+    if (problem && is_windows) rename_over_open_file(temporary, path, problem);
     if (problem) {
       fail(errc::io_error, "Cannot write ", in_quotes(utf8(path)), ": ", problem.message(), ".");
     }

@@ -72,6 +72,13 @@ TEST_CASE("source given at run time takes headers and options, and shows its err
 
 TEST_CASE("source given at run time sees the host's types and macros") {
   const simulated_machine machine;
+  if (cc::system::is_windows) {
+    must(cc::select(must(cc::bundle::from_source(R"(#include <cstdint>
+static_assert(_WIN32 && sizeof(long) == 4, "");
+__global__ void k(std::uint64_t*) {})")),
+                    "_Z1kPy"));
+    return;
+  }
   const std::string text = cc::system::read_file(source_path("kernels/host_view.cu"));
   must(cc::select(must(cc::bundle::from_source(text)), "_Z9high_wordPm"));
 }
