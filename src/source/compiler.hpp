@@ -17,7 +17,7 @@ struct specialisation {
 
 /// Has the NVRTC of `candidate` make its code. PTX comes split, and restamped if `candidate` says
 /// so. Throws a `refusal` with the compiler's log, or if a kernel cannot be compiled alone.
-format::build compile_source(const format::source_package& source, const specialisation& extra,
+format::build compile_source(const format::source_package& whole, const specialisation& extra,
                              const candidate& candidate, const progress* watcher = nullptr);
 
 /// Fails unless `name` has only what a template-id can have, since it goes into source code.

@@ -56,7 +56,7 @@ class bundle_reader {
   std::vector<std::uint32_t> kernels_with_key(std::string_view wanted) const;
 
   /// A part as it is stored, in place or in `buffer`. Fails if its checksum is wrong.
-  std::string_view stored_bytes(std::uint32_t part, std::string& buffer) const;
+  std::string_view stored_bytes(std::uint32_t index, std::string& buffer) const;
 
  private:
   template <class Record>
