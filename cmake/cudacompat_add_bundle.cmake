@@ -184,29 +184,13 @@ function(cudacompat_after_linking target)
   set_property(TARGET ${target} APPEND PROPERTY CUDACOMPAT_STEPS ${step})
 endfunction()
 
-# Notes the files of those of NVIDIA's libraries whose names do not tell their toolkit, for the audit.
-# Imported targets are known only in the directory that links them.
-function(cudacompat_note_libraries target)
-  get_property(libraries TARGET ${target} PROPERTY LINK_LIBRARIES)
-  list(FILTER libraries INCLUDE REGEX "(::|/lib)(curand|cusparse|cusolver|cufft|cudnn|nccl)(\\.so[.0-9]*)?$")
-  set(files)
-  foreach(each IN LISTS libraries)
-    if(TARGET ${each})
-      get_property(each TARGET ${each} PROPERTY IMPORTED_LOCATION)
-    elseif(NOT EXISTS "${each}")
-      continue()
-    endif()
-    list(APPEND files ${each})
-  endforeach()
-  set_property(TARGET ${target} PROPERTY CUDACOMPAT_LIBRARY_FILES ${files})
-endfunction()
-
 # A bundle's promise is void if the rest of the target needs a newer driver, as the runtime may.
 function(cudacompat_audit_linked target min_driver)
-  cmake_language(EVAL CODE "cmake_language(DEFER CALL cudacompat_note_libraries [[${target}]])")
+  cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [[${CMAKE_SOURCE_DIR}]]
+                                           CALL cudacompat_note_libraries [[${target}]])")
   cudacompat_after_linking(${target} audit $<TARGET_FILE:${target}>
-                           $<TARGET_PROPERTY:${target},CUDACOMPAT_LIBRARY_FILES> --skip-bundles --details
-                           --min-driver ${min_driver} ${ARGN})
+                           "$<TARGET_GENEX_EVAL:${target},$<TARGET_PROPERTY:${target},CUDACOMPAT_LIBRARY_FILES>>"
+                           --skip-bundles --details --min-driver ${min_driver} ${ARGN})
 endfunction()
 
 function(cudacompat_widen target)

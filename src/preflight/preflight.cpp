@@ -27,7 +27,7 @@ bool is_not_the_apps(const std::string& name) {
   constexpr std::string_view prefixes[] = {"libcuda.",   "libnvidia",  "nvcuda",    "libc.",
                                            "libm.",      "libstdc++.", "libgcc_s.", "ld-linux",
                                            "linux-vdso", "libdl.",     "librt.",    "libpthread."};
-  return format::is_in_library_family(name) ||
+  return !format::family_of(name).empty() ||
          std::ranges::any_of(prefixes,
                              [&](std::string_view each) { return name.starts_with(each); });
 }

@@ -176,7 +176,7 @@ std::optional<format::entry_record> request::entry_in(const variant_loader& load
     if (!index && kernel) index = find(format::without_parameters(listed));
     // Once "ns::k<7>" has been instantiated, "k<7>" must still be looked up as C++ would.
     if (index && !late_kernel().empty() && !at.late_kernel.empty() &&
-        at.late_kernel != late_kernel()) {
+        format::normal_form(at.late_kernel) != format::normal_form(late_kernel())) {
       const std::string_view found = loader.reader().text(loader.reader().kernel(*index).name);
       if (format::scope_of(found) != format::scope_of(format::normal_form(late_kernel())))
         return std::nullopt;

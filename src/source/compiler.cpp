@@ -68,7 +68,8 @@ format::build compile_source(const format::source_package& whole, const speciali
     narrowed = with_only_kernel(whole, extra.only_kernel);
   }
   const format::source_package& source = narrowed ? *narrowed : whole;
-  const nvrtc_input input(source, utf8_path(candidate.nvrtc), candidate.code.toolkit);
+  const nvrtc_input input(source, extra.definitions, utf8_path(candidate.nvrtc),
+                          candidate.code.toolkit);
   system::nvrtc_job job = job_for(source, input, extra, candidate.code);
   if (watcher != nullptr) job.cancelled = &watcher->cancelled;
   if (!extra.late_kernel.empty()) job.name_expressions.push_back(extra.late_kernel);

@@ -52,7 +52,8 @@ std::string name_beside(std::string_view includer, std::string_view header) {
 
 }  // namespace
 
-nvrtc_input::nvrtc_input(const format::source_package& source, const fs::path& nvrtc,
+nvrtc_input::nvrtc_input(const format::source_package& source,
+                         const std::vector<std::string>& late_definitions, const fs::path& nvrtc,
                          cuda_version version) {
   const std::vector<source_file> standard = standard_headers();
   std::set<std::string> supplied;
@@ -87,7 +88,7 @@ nvrtc_input::nvrtc_input(const format::source_package& source, const fs::path& n
     add({without_macros + header, cat("#include <", macros_off, ">\n#include <", header,
                                       ">\n#include <", macros_on, ">\n")});
   }
-  add({prelude, prelude_for(source)});
+  add({prelude, prelude_for(source, late_definitions)});
   options.push_back(cat("--pre-include=", prelude));
   if (!source.host_macros.empty()) {
     for (source_file& each : macro_switches(source.host_macros)) add(std::move(each));

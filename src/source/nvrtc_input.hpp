@@ -9,7 +9,8 @@ namespace cudacompat::load {
 /// The files that make NVRTC read a source as nvcc would, and read nothing else.
 struct nvrtc_input {
   /// `nvrtc` is the library's path, beside which a source that carries no headers finds them.
-  nvrtc_input(const format::source_package& source, const std::filesystem::path& nvrtc,
+  nvrtc_input(const format::source_package& source,
+              const std::vector<std::string>& late_definitions, const std::filesystem::path& nvrtc,
               cuda_version version);
 
   std::vector<source_file> files;  ///< The source, then the headers, each name once.

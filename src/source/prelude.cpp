@@ -43,11 +43,14 @@ struct uses_of_pow {
         qualifier = token;
       if (token != "pow") continue;
       const std::string_view before = at(i - 1);
-      const bool is_function = at(i + 1) == "(" || (at(i + 1) == ")" && at(i + 2) == "(");
+      const bool is_function =
+          at(i + 1) == "(" || at(i + 1) == "<" || (at(i + 1) == ")" && at(i + 2) == "(");
       const bool is_scope_or_type = before == "struct" || before == "class" || before == "enum" ||
                                     before == "namespace" || before == "union";
       const bool is_kernel_or_variable =
-          depth == 0 && (is_function ? qualifier == "__global__" : !qualifier.empty());
+          depth == 0 &&
+          (is_function ? qualifier == "__global__" || (qualifier.empty() && before == "void")
+                       : !qualifier.empty());
       (is_scope_or_type || is_kernel_or_variable ? names_own
        : is_function                             ? calls
                                                  : mentions) = true;
@@ -63,7 +66,8 @@ struct uses_of_pow {
 
 }  // namespace
 
-std::string prelude_for(const format::source_package& source) {
+std::string prelude_for(const format::source_package& source,
+                        const std::vector<std::string>& late_definitions) {
   std::string text =
       cat("#undef NULL\n#define NULL 0", sizeof(long) == sizeof(void*) ? "L" : "", '\n');
   for (const char* own :
@@ -73,6 +77,9 @@ std::string prelude_for(const format::source_package& source) {
   }
   uses_of_pow pow;
   for (const source_file& file : source.files) pow.note_all_in(file.text);
+  for (const auto* definitions : {&source.definitions, &late_definitions}) {
+    for (const std::string& each : *definitions) pow.note_all_in(each);
+  }
   if (pow.calls && pow.names_own) {
     throw refusal{
         "it calls pow, and has a kernel, variable or type of that name too, so NVRTC would not "

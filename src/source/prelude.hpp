@@ -8,6 +8,7 @@ namespace cudacompat::load {
 
 /// A header to include first. Where NVRTC's built-in declarations would give another value than
 /// nvcc's, it puts nvcc's in their place.
-std::string prelude_for(const format::source_package& source);
+std::string prelude_for(const format::source_package& source,
+                        const std::vector<std::string>& late_definitions);
 
 }  // namespace cudacompat::load

@@ -58,6 +58,14 @@ TEST_CASE("a template kernel that was not built ahead is compiled") {
                  {"INSTANTIATE"});
 }
 
+TEST_CASE("a late kernel is found under a second spelling") {
+  const simulated_machine machine;
+  const cc::bundle code = must(cc::bundle::from_source(
+      "namespace lib { inline namespace v1 { template <class, int> __global__ void k() {} } }"));
+  CHECK(must(cc::select(code, "lib::k<float,7>")).native_handle() ==
+        must(cc::select(code, "lib::k<float, 7>")).native_handle());
+}
+
 TEST_CASE("source given at run time takes headers and options, and shows its errors") {
   const simulated_machine machine;
   const cc::bundle good = must(cc::bundle::from_source(
@@ -103,6 +111,17 @@ TEST_CASE("pow is found behind a macro, and a source's own overload is preferred
         "struct V { __device__ operator float() const; };\n__device__ char pow(V, int);\n"
         "static_assert(sizeof(pow(V(), short())) == 1, \"\");"})
     must(cc::select(must(cc::bundle::from_source(cat(text, "\n__global__ void k() {}")))));
+}
+
+TEST_CASE("pow may come from a definition, be a template, or name a kernel that a macro declares") {
+  const simulated_machine machine;
+  const char* by_macro = "__global__ void k() { static_assert(sizeof(OP(2.0F, 3)) == 8, \"\"); }";
+  must(cc::select(must(cc::bundle::from_source(by_macro)), cc::options().define("OP", "pow")));
+  must(cc::select(must(cc::bundle::from_source(
+      "template <int N> __device__ float pow(float);\n"
+      "template <> __device__ float pow<0>(float) { return 1; }\n__global__ void k() {}"))));
+  must(cc::select(must(cc::bundle::from_source("#define K __global__\nK void pow(float*) {}")),
+                  "pow"));
 }
 
 TEST_CASE("pow(float, int) computes in double, however else the word is used") {

@@ -142,6 +142,8 @@ TEST_CASE("a library's name tells its toolkit") {
                                                                 {"libcurl.so.4", {}}};
   for (const auto& [name, toolkit] : libraries)
     CHECK(cc::format::toolkit_of_library(name) == toolkit);
+  CHECK(cc::format::family_of("libnppicc.so.13") == "npp");
+  CHECK(cc::format::family_of("libnpp_filters.so").empty());
 }
 
 TEST_CASE("drivers and GPUs are read as people write them") {

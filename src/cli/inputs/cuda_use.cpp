@@ -1,32 +1,12 @@
 #include "cli/inputs/cuda_use.hpp"
 
 #include <algorithm>
-#include <regex>
 
 #include "format/host/linked_runtime.hpp"
 #include "format/host/nvidia_libraries.hpp"
 
 namespace cudacompat::cli {
 namespace {
-
-/// "cublas" for "libcublasLt.so.12"; empty for a library that is not NVIDIA's.
-std::string family_of(std::string_view file_name) {
-  const auto stems = [] {
-    std::vector<std::string_view> all;
-    for (const format::library_family& each : format::library_families) all.push_back(each.stem);
-    return join(all, "|");
-  };
-  static const std::regex nvidias(
-      "(?:lib)?(" + stems() +
-      ")"
-      "(lt|mg|w|c|s|i[a-z]{0,3}|-builtins|_(plugin|lean|dispatch|graph|heuristic|engines_[a-z_]+)|"
-      "_(adv|cnn|ops)(_infer|_train)?)?"
-      R"((64)?(_[\d.]+)*(-[\da-f]{8,32})?(\.so[.\d]*|\.dll))");  // auditwheel adds the hash.
-  constexpr std::size_t longest = 100;
-  const std::string lower = lower_case(file_name.substr(0, longest));
-  std::smatch match;
-  return std::regex_match(lower, match, nvidias) ? match[1].str() : "";
-}
 
 /// Calls `visit(before, after)` with the data on both sides of each `text`.
 template <class Visit>
@@ -45,7 +25,7 @@ bool is_drivers_or_runtimes(std::string_view symbol) {
 }  // namespace
 
 bool is_nvidias(const input_file& input) {
-  return input.contents.is_linked && !family_of(input.file_name()).empty();
+  return input.contents.is_linked && !format::family_of(input.file_name()).empty();
 }
 
 bool loads_code(const input_file& input) {
@@ -61,7 +41,9 @@ bool loads_code(const input_file& input) {
 }
 
 bool uses_cuda(const input_file& input) {
-  const auto is_known = [](std::string_view library) { return !family_of(library).empty(); };
+  const auto is_known = [](std::string_view library) {
+    return !format::family_of(library).empty();
+  };
   return is_nvidias(input) || std::ranges::any_of(input.contents.libraries, is_known) ||
          std::ranges::any_of(input.contents.imports, is_drivers_or_runtimes) ||
          format::linked_runtime(input.contents).known() || loads_code(input) ||
@@ -78,8 +60,10 @@ std::set<std::string_view> libraries_opened_by_name(const input_file& input) {
       if (!is_word(letter) && letter != '.' && letter != '-') break;
     }
     const std::string_view name(before.data() + before.size() - stem, end);
-    const std::string family = family_of(name);
-    const auto is_same = [&](std::string_view library) { return family_of(library) == family; };
+    const std::string family = format::family_of(name);
+    const auto is_same = [&](std::string_view library) {
+      return format::family_of(library) == family;
+    };
     if (!family.empty() && name != input.file_name() &&
         std::ranges::none_of(input.contents.libraries, is_same))
       found.insert(name);

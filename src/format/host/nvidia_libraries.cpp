@@ -1,11 +1,23 @@
 #include "format/host/nvidia_libraries.hpp"
 
 #include <algorithm>
+#include <regex>
 
 #include "common/text.hpp"
 
 namespace cudacompat::format {
 namespace {
+
+struct library_family {
+  std::string_view stem;
+  /// How far the number in its name is behind the toolkit's major; negative if it has its own.
+  int behind_toolkit = -1;
+};
+
+constexpr library_family library_families[] = {
+    {"cudart", 0}, {"cublas", 0},   {"npp", 0},      {"nvjpeg", 0}, {"cupti", 0},
+    {"cufft", 1},  {"cusparse", 0}, {"cusolver", 0}, {"curand", 0}, {"cudnn"},
+    {"cutensor"},  {"nvrtc"},       {"nvjitlink"},   {"nccl"},      {"nvinfer"}};
 
 /// Names that stayed the same from one major of the toolkit to the next.
 constexpr struct {
@@ -49,10 +61,26 @@ std::string_view without_lib(std::string_view name) {
 
 }  // namespace
 
-bool is_in_library_family(std::string_view name) {
-  const std::string lower = lower_case(without_lib(name));
-  return std::ranges::any_of(
-      library_families, [&](const library_family& each) { return lower.starts_with(each.stem); });
+std::string family_of(std::string_view file_name) {
+  constexpr std::size_t longest = 100;
+  const std::string lower = lower_case(file_name.substr(0, longest));
+  const auto starts_it = [&](const library_family& each) {
+    return without_lib(lower).starts_with(each.stem);
+  };
+  if (std::ranges::none_of(library_families, starts_it)) return {};  // Spares making the pattern.
+  const auto stems = [] {
+    std::vector<std::string_view> all;
+    for (const library_family& each : library_families) all.push_back(each.stem);
+    return join(all, "|");
+  };
+  static const std::regex nvidias(
+      "(?:lib)?(" + stems() +
+      ")"
+      "(lt|mg|w|c|s|i[a-z]{0,3}|-builtins|_(plugin|lean|dispatch|graph|heuristic|engines_[a-z_]+)|"
+      "_(adv|cnn|ops)(_infer|_train)?)?"
+      R"((64)?(_[\d.]+)*(-[\da-f]{8,32})?(\.so[.\d]*|\.dll))");  // auditwheel adds the hash.
+  std::smatch match;
+  return std::regex_match(lower, match, nvidias) ? match[1].str() : "";
 }
 
 cuda_version toolkit_of_library(std::string_view name) {

@@ -1,24 +1,14 @@
 #pragma once
 
 #include <cudacompat/version.hpp>
+#include <string>
 #include <string_view>
 
 // What the file name of one of NVIDIA's libraries tells.
 namespace cudacompat::format {
 
-struct library_family {
-  std::string_view stem;
-  /// How far the number in its name is behind the toolkit's major; negative if it has its own.
-  int behind_toolkit = -1;
-};
-
-inline constexpr library_family library_families[] = {
-    {"cudart", 0}, {"cublas", 0},   {"npp", 0},      {"nvjpeg", 0}, {"cupti", 0},
-    {"cufft", 1},  {"cusparse", 0}, {"cusolver", 0}, {"curand", 0}, {"cudnn"},
-    {"cutensor"},  {"nvrtc"},       {"nvjitlink"},   {"nccl"},      {"nvinfer"}};
-
-/// Whether the name starts as those of a family do.
-bool is_in_library_family(std::string_view name);
+/// "cublas" for "libcublasLt.so.12"; empty for a library that is not NVIDIA's.
+std::string family_of(std::string_view file_name);
 
 /// The oldest toolkit that has a CUDA library of this file name; not known for any other library.
 cuda_version toolkit_of_library(std::string_view name);
