@@ -12,7 +12,11 @@ if(CUDACOMPAT_CXX_ARCHIVE MATCHES "^/" AND NOT CUDACOMPAT_CXX_ARCHIVE MATCHES "^
   string(REGEX MATCH "^[0-9]+" major ${CMAKE_CXX_COMPILER_VERSION})
   set(is_older "$<NOT:$<AND:$<CXX_COMPILER_ID:GNU>,$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,${major}>>>")
   target_link_libraries(cudacompat INTERFACE "$<INSTALL_INTERFACE:$<${is_older}:${CUDACOMPAT_CXX_ARCHIVE}>>")
+  # With our own compiler too, CMake puts the folder of nvcc's host compiler on the library path.
+  cmake_path(GET CUDACOMPAT_CXX_ARCHIVE PARENT_PATH cxx_folder)
+  set(is_ours "$<VERSION_EQUAL:$<CXX_COMPILER_VERSION>,${CMAKE_CXX_COMPILER_VERSION}>")
   target_link_options(cudacompat INTERFACE
+    "$<INSTALL_INTERFACE:$<${is_ours}:$<HOST_LINK:-L${cxx_folder}>>>"
     "$<INSTALL_INTERFACE:$<HOST_LINK:LINKER:--exclude-libs=libstdc++.a>>")
   set(pc_cxx ${CUDACOMPAT_CXX_ARCHIVE})
 endif()
